@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labelaudit.library.loading import load
+from labelaudit.library.tables import load
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.examples import posture_table

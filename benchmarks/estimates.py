@@ -13,10 +13,10 @@ import pandas as pd
 
 from benchmarks.data_folder import data_parser
 from benchmarks.planting import Case, clean_table, plant, rated_case
-from labelaudit.library.loading import load
+from labelaudit.library.tables import load
 from pipelines.audit.controls import draw_controls
 from pipelines.audit.estimates import FullReview
-from pipelines.audit.flagging import Flags, flag_labels
+from pipelines.audit.flags import Flags, flag_labels
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.metrics import MCC, METRICS, Scorer, one_hot
 from pipelines.audit.review import Review

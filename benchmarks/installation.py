@@ -45,7 +45,7 @@ class Installation:
 
     def upload(self, table: pd.DataFrame, labels: list[str]) -> int:
         from labelaudit.accounts.models import User
-        from labelaudit.audits.datasets.storage import create_dataset, load_preview
+        from labelaudit.audits.datasets.files import create_dataset, load_preview
 
         content = table.to_csv(index=False).encode()
         dataset = create_dataset(User.objects.get(is_admin=True), "synthetic.csv", content)

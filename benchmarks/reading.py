@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.data_folder import data_parser
-from labelaudit.library.loading import TableOptions, load
-from pipelines.tables.reading import read_table
+from labelaudit.library.tables import TableOptions, load
+from pipelines.tables.reader import read_table
 
 # File: label column, options, and the rows and classes that its source documents.
 MESSY: dict[str, tuple[str, TableOptions, int, int]] = {

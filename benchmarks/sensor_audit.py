@@ -16,7 +16,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 import labelaudit
 from benchmarks.data_folder import data_parser
 from benchmarks.planting import Case, plant
-from pipelines.sensors.settings import SPECTRA
+from pipelines.inputs.sensors.kind import SPECTRA
 
 
 def read_windows(data: Path) -> pd.DataFrame:

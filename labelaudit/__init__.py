@@ -1,7 +1,10 @@
 """Find the wrong labels in a table. `labelaudit.flag(frame, label="diagnosis")` is the place to start."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from labelaudit.installation import check_not_hidden
 
 if TYPE_CHECKING:
     from labelaudit.library.compare_encoders import compare_encoders
@@ -12,10 +15,12 @@ if TYPE_CHECKING:
     from labelaudit.library.predict import predict
     from labelaudit.library.windows import windows
     from pipelines.errors import InputError
-    from pipelines.sensors.settings import EncoderSettings
+    from pipelines.inputs.sensors.kind import SensorWindows as EncoderSettings
+    from pipelines.models.gaussian_process import GaussianProcessClassifier
 
 __all__ = [
     "EncoderSettings",
+    "GaussianProcessClassifier",
     "InputError",
     "compare_encoders",
     "counterfactuals",
@@ -25,12 +30,21 @@ __all__ = [
     "predict",
     "windows",
 ]
-_CLASS_MODULES = {"EncoderSettings": "pipelines.sensors.settings", "InputError": "pipelines.errors"}
+__version__ = "0.1.0"
+
+_CLASSES = {
+    "EncoderSettings": ("pipelines.inputs.sensors.kind", "SensorWindows"),
+    "GaussianProcessClassifier": ("pipelines.models.gaussian_process", "GaussianProcessClassifier"),
+    "InputError": ("pipelines.errors", "InputError"),
+}
+
+check_not_hidden("pipelines")
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the web process and `--help` start without the numeric libraries."""
     if name not in __all__:
         raise AttributeError(f"module 'labelaudit' has no attribute {name!r}")
-    module = _CLASS_MODULES.get(name, f"labelaudit.library.{name}")
-    return getattr(import_module(module), name)
+    module, name = _CLASSES.get(name, (f"labelaudit.library.{name}", name))
+    with warnings.catch_warnings():  # some libraries add filters as they load
+        return getattr(import_module(module), name)

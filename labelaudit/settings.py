@@ -72,7 +72,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "labelaudit.accounts.rendering.FormRenderer"
+FORM_RENDERER = "labelaudit.accounts.renderer.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True  # served straight from the package: there is no collectstatic step
@@ -86,19 +86,19 @@ JOB_LEASE = timedelta(seconds=env.float("LABELAUDIT_LEASE_SECONDS", 60))
 JOB_SWEEP_PERIOD = timedelta(seconds=env.float("LABELAUDIT_SWEEP_SECONDS", 2))
 JOB_MAX_ATTEMPTS = 4
 # Cheap, idempotent functions that every sweep calls, to finish what a killed process left half done.
-JOB_SWEEP_HOOKS = ["labelaudit.audits.lifecycle.advance_all"]
+JOB_SWEEP_HOOKS = ["labelaudit.audits.runs.lifecycle.advance_all"]
 # Imported once before workers fork, so that no job waits for them.
 JOB_PRELOAD = [
-    "labelaudit.audits.datasets.reading",
-    "labelaudit.audits.exports.building",
-    "labelaudit.audits.results.scoring",
-    "labelaudit.audits.runs.flagging",
-    "labelaudit.audits.runs.opening",
-    "labelaudit.audits.runs.training",
+    "labelaudit.audits.datasets.jobs",
+    "labelaudit.audits.results.exports",
+    "labelaudit.audits.results.jobs",
+    "cleanlab.filter",
+    "labelaudit.audits.runs.blind_copy",
+    "labelaudit.audits.runs.jobs",
     "labelaudit.urls",
     "matplotlib.backends.backend_svg",
 ]
-SURVEY_ON_PROGRESS = "labelaudit.audits.lifecycle.survey_progressed"
+SURVEY_ON_PROGRESS = "labelaudit.audits.runs.lifecycle.survey_progressed"
 
 # Database
 
@@ -139,7 +139,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_USERNAME_CALLABLE = "labelaudit.accounts.throttling.account_name"
+AXES_USERNAME_CALLABLE = "labelaudit.accounts.lockout.account_name"
 AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
 AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "token"]
 AXES_DISABLE_ACCESS_LOG = True

@@ -7,6 +7,6 @@ urlpatterns = [
     path("", include("labelaudit.audits.urls")),
     path("accounts/", include("labelaudit.accounts.urls")),
     path("api/", include("labelaudit.api.urls")),
-    path("jobs/", include("labelaudit.jobs.urls")),
+    path("jobs/", include("labelaudit.server.urls")),
     path("surveys/", include("surveys.urls")),
 ]

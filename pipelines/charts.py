@@ -22,8 +22,6 @@ matplotlib.rcParams.update(
         "text.parse_math": False,  # column names may hold dollar signs
     }
 )
-# The reader's browser draws the text, in whichever font has the characters.
-warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
 
 
 def new_figure(width: float = 5.6, height: float = 3.6) -> Figure:
@@ -32,5 +30,8 @@ def new_figure(width: float = 5.6, height: float = 3.6) -> Figure:
 
 def to_svg(figure: Figure) -> str:
     text = io.StringIO()
-    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    with warnings.catch_warnings():
+        # The reader's browser draws the text, in whichever font has the characters.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     return text.getvalue()

@@ -1,2 +1,24 @@
+"""What the user can mend, in words that suit every interface."""
+
+from collections.abc import Mapping
+
+
 class InputError(ValueError):
-    """A problem that the user can mend. The message is one line naming the cause and the remedy."""
+    """`text` is one line naming the cause and the remedy. `option` is the setting that mends it, if any.
+
+    Each interface points to that setting in its own terms. `str()` gives Python's.
+    """
+
+    def __init__(self, text: str, option: str = "") -> None:
+        super().__init__(f"{text} See the option `{option}`." if option else text)
+        self.text, self.option = text, option
+
+
+class Question(InputError):
+    """The input can mean several things. `choices` has the option's possible values, with their meanings."""
+
+    def __init__(self, text: str, option: str = "", choices: Mapping[str, str] | None = None) -> None:
+        self.choices = dict(choices or {})
+        answers = ", or ".join(f"{option}={value!r} ({meaning})" for value, meaning in self.choices.items())
+        super().__init__(f"{text} Pass {answers}." if answers else text)
+        self.text, self.option = text, option

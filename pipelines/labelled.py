@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipelines.errors import InputError
 
-NO_LABEL = -1
+NO_LABEL = NO_FOLD = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +16,10 @@ class LabelColumn:
     classes: tuple[str, ...]  # sorted (by value if all are numbers), in the file's own spelling
     codes: np.ndarray  # one index into `classes` a row, or NO_LABEL
     positive: int | None = None  # set exactly when there are two classes
+
+    @property
+    def positive_class(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
 
 
 @dataclass(frozen=True, eq=False)

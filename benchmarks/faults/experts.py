@@ -13,7 +13,7 @@ from django.urls import reverse
 
 from benchmarks.surveys.expert import Expert
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs.storage import load_item_rows
+from labelaudit.audits.runs.files import load_item_rows
 from surveys.models import Answer, Assignment
 from tests.support.processes import wait_for
 

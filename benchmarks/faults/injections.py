@@ -18,7 +18,7 @@ from labelaudit.jobs.broker import wake
 from labelaudit.jobs.models import Job
 from tests.support.processes import wait_for
 
-FOLD_HANDLER = "labelaudit.audits.runs.training.train_one_fold"
+FOLD_HANDLER = "labelaudit.audits.runs.jobs.train_one_fold"
 
 
 @dataclass

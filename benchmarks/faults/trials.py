@@ -8,10 +8,10 @@ from random import Random
 from benchmarks.faults.experts import Panel
 from benchmarks.faults.injections import Faults
 from benchmarks.installation import Installation
-from labelaudit.audits.exports.catalogue import export_job, stored_name
 from labelaudit.audits.models import Run
-from labelaudit.audits.results.stored import summaries
-from labelaudit.audits.runs.storage import load_probabilities
+from labelaudit.audits.results.actions import export_job, stored_name
+from labelaudit.audits.results.files import summaries
+from labelaudit.audits.runs.files import load_probabilities
 from labelaudit.jobs import files
 from pipelines.audit.settings import TRAININGS
 from pipelines.examples import posture_table

@@ -41,7 +41,7 @@ def time_web(table: pd.DataFrame, truth: pd.Series, runs: int) -> None:
 
 def _audit(site: Site, truth: pd.Series) -> None:
     from labelaudit.audits.models import Run
-    from labelaudit.audits.runs.storage import load_item_rows
+    from labelaudit.audits.runs.files import load_item_rows
     from surveys import api as surveys
 
     admin = site.admin
@@ -71,7 +71,7 @@ def _audit(site: Site, truth: pd.Series) -> None:
 
 
 def _exports_and_explanations(site: Site) -> None:
-    from labelaudit.audits.exports.catalogue import EXPORTS
+    from labelaudit.audits.results.actions import EXPORTS
 
     admin = site.admin
     with _step(site, "exports that are prepared in advance"):

@@ -9,7 +9,6 @@ from django.template.loader import render_to_string
 
 from labelaudit.accounts import links
 from labelaudit.accounts.models import User
-from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import Outcome, enqueue
 from pipelines.progress import Progress
 
@@ -31,21 +30,20 @@ def mail_enabled() -> bool:
 
 
 def notify(users: Iterable[User], event: Event, *, scope: str, key: str, path: str = "/") -> list[User]:
-    """Queue one message for each user who can be reached, once for each `key`, and return those users."""
+    """Queue a message for each user who can be reached, and return them. A `key` is sent once a week."""
     reached = [user for user in users if mail_enabled() and user.email and user.is_active]
     for user in reached:
-        params = {"user": user.pk, "event": event, "path": path}
-        enqueue(f"{scope}mail/", f"{__name__}.send", f"{event}/{key}/{user.pk}", params)
+        params: dict[str, int | str] = {"account": user.pk, "event": event, "path": path}
+        enqueue(f"{scope}mail/", "mail", f"{event}/{key}/{user.pk}", params)
     return reached
 
 
-def send(job: Job, progress: Progress) -> Outcome:
-    user = User.objects.get(pk=job.params["user"])
-    event = job.params["event"]
+def send(progress: Progress, *, account: int, event: Event, path: str) -> Outcome:
+    user = User.objects.get(pk=account)
     if user.is_active and user.email:
         # The link is made here so that no token is stored with the job.
         sets_password = user.is_invited or event == "reset"
-        path = links.password_link(user) if sets_password else job.params["path"]
+        path = links.password_link(user) if sets_password else path
         context = {
             "user": user,
             "event": event,

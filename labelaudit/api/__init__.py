@@ -1,1 +1,1 @@
-"""The JSON API. It translates requests and calls the same forms and functions as the pages."""
+"""The JSON API. It parses a request, calls the same action as the page, and presents the result."""

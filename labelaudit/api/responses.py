@@ -1,7 +1,7 @@
 """What a script gets back."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from ninja import Field, Schema
 
@@ -75,14 +75,27 @@ class RunStatus(Schema):
     exports: list[str] = Field(description="The files that can be fetched by now.")
 
 
-class LabelResults(Schema):
-    label: str
-    classes: list[str]
-    positive: str | None
-    labelled_rows: int
-    counts: dict[str, dict[str, int]] = Field(description="Review outcomes among flags, controls and all.")
-    scores: dict[str, dict[str, dict[str, dict[str, float | None]]]] = Field(
-        description="By training, then test labels (given, corrected, random, estimated), then metric."
-    )
-    wrong_labels_left: dict[str, float | None] | None
-    another_round: dict[str, Any]
+class Flag(Schema):
+    row: int = Field(description="1 is the first data row.")
+    id: str | None = None
+    label_column: str
+    given_label: str
+    suggested_label: str
+    suspicion: float
+
+
+class RunFlags(Schema):
+    rows: int = Field(description="Rows with a flag.")
+    labels: int = Field(description="Flags.")
+    warnings: list[str]
+    flags: list[Flag] = Field(description="Most suspicious first. A budget takes rows in this order.")
+    controls: list[int] | None = Field(description="Their rows, once the survey is open.")
+
+
+class Images(Schema):
+    state: Literal["none", "checking", "failed", "ready"] = Field(description="Of the newest upload.")
+    error: str = ""
+    images: int = Field(0, description="This and the rest describe the images in use.")
+    rows_with_images: int = 0
+    left_out: int = 0
+    problems: list[str] = []

@@ -1,120 +1,154 @@
-from typing import Any, Literal
+import json
+from typing import Literal
 
-from django.http import HttpResponseBase
-from ninja import Router, Status
+from django.http import HttpResponse, HttpResponseBase
+from ninja import Body, Router, Status
 from ninja.errors import HttpError
 
 from labelaudit.accounts.access import SignedInRequest
-from labelaudit.api import requests, responses
+from labelaudit.api import responses
 from labelaudit.audits.access import get_dataset, get_run
-from labelaudit.audits.exports.catalogue import EXPORTS, export_job, is_decided
-from labelaudit.audits.exports.views import export_response
-from labelaudit.audits.models import Run
-from labelaudit.audits.results.stored import summaries
-from labelaudit.audits.runs import launching, steering
-from labelaudit.audits.runs.forms import LaunchForm
-from labelaudit.audits.runs.status import run_status
-from labelaudit.jobs.models import Job
-from pipelines.errors import InputError
+from labelaudit.audits.models import Analysis, Run
+from labelaudit.audits.results import actions as results
+from labelaudit.audits.results.report import render_report
+from labelaudit.audits.runs import actions, launch
+from labelaudit.audits.runs.options import Launch
+from labelaudit.audits.runs.status import is_decided, run_status
+from pipelines.audit.settings import Effort
+from pipelines.audit.summary import LabelSummary
 
 router = Router(tags=["Runs"])
-STEERING = {"cancel": steering.cancel, "retry": steering.retry, "close": steering.close_early}
+
+STEERING = {"cancel": actions.cancel, "retry": actions.retry, "close": actions.close_early}
 
 
 @router.post("/datasets/{dataset_id}/runs", response={201: responses.RunStatus})
-def launch_run(request: SignedInRequest, dataset_id: int, body: requests.Launch) -> Status:
+def launch_run(request: SignedInRequest, dataset_id: int, options: Body[Launch]) -> Status:
     """Train, flag and open the survey. Scoring follows by itself after the last answer."""
     dataset = get_dataset(request, dataset_id)
     if dataset.roles is None:
         raise HttpError(409, "Confirm the dataset's columns first.")
-    form = LaunchForm(dataset, _as_posted(LaunchForm(dataset), body))
-    requests.require_valid(form)
-    return Status(201, _status(request, form.launch(request.user)))
+    return Status(201, _status(request, launch.launch(dataset, request.user, options)))
 
 
 @router.get("/runs/{run_id}", response=responses.RunStatus)
-def show_run(request: SignedInRequest, run_id: int) -> dict[str, Any]:
+def show_run(request: SignedInRequest, run_id: int) -> responses.RunStatus:
     return _status(request, get_run(request, run_id))
 
 
-@router.get("/runs/{run_id}/results", response=list[responses.LabelResults])
-def show_results(request: SignedInRequest, run_id: int) -> list[dict[str, Any]]:
-    """One entry for each label column, once the run is `done`."""
+@router.get("/runs/{run_id}/flags", response=responses.RunFlags)
+def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
+    """Keep them from the experts."""
+    from labelaudit.audits.runs import files, review  # they need pandas, which most requests can do without
+    from pipelines.audit.findings.ranked_flags import ranked_flags
+
+    run = get_run(request, run_id).reviewed_run
+    if run.flags is None:
+        raise HttpError(409, f"There are no flags yet: the run's state is {run.state}.")
+    data = files.load_data(run, with_features=False)
+    ranked = ranked_flags(data, files.load_flags(run), review.settled_before(run))
+    controls = (files.load_selection(run).control.nonzero()[0] + 1).tolist() if run.sent else None
+    return vars(run.flags) | {"flags": ranked.to_dict("records"), "controls": controls}
+
+
+@router.post("/runs/{run_id}/approve", response=responses.RunStatus)
+def approve_run(request: SignedInRequest, run_id: int, effort: Body[Effort]) -> responses.RunStatus:
+    """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched."""
     run = get_run(request, run_id)
-    if run.state != Run.State.DONE:
-        raise HttpError(409, f"There are no results yet: the run's state is {run.state}.")
-    return summaries(run)
+    said = {name: getattr(effort, name) for name in json.loads(request.body or "{}")}
+    actions.approve(run, request.user, Effort.pick(vars(run) | said))
+    return show_run(request, run_id)
+
+
+@router.get("/runs/{run_id}/results", response=list[LabelSummary])
+def show_results(request: SignedInRequest, run_id: int) -> list[LabelSummary]:
+    """One entry for each label column, once the run is `done`."""
+    return _done(get_run(request, run_id)).summaries
+
+
+@router.get("/runs/{run_id}/report", response=str)
+def download_report(request: SignedInRequest, run_id: int) -> HttpResponse:
+    """One self-contained HTML file."""
+    return HttpResponse(render_report(_done(get_run(request, run_id).reviewed_run)))
 
 
 @router.get("/runs/{run_id}/exports/{name}", response=bytes)
 def download_export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase:
     """One of the files that the run lists under `exports`."""
     run = get_run(request, run_id)
-    if name not in EXPORTS:
-        raise HttpError(404, f"The exports are {', '.join(EXPORTS)}.")
+    if name not in results.EXPORTS:
+        raise HttpError(404, f"The exports are {', '.join(results.EXPORTS)}.")
     if not is_decided(run):
         raise HttpError(409, "The experts have not finished yet.")
-    job = export_job(run, name)
-    if job.is_pending:
-        # Not 202, whose body a script would save as the file.
-        raise HttpError(409, "A worker is writing the file. Ask again in a moment.")
-    if job.state != Job.State.DONE:
-        raise HttpError(409, f"The file could not be made. {job.error}")
-    return export_response(run, name, request.user)
+    return _file(request, results.export(run, name), name)
+
+
+@router.get("/runs/{run_id}/bundle", response=bytes)
+def download_bundle(request: SignedInRequest, run_id: int) -> HttpResponseBase:
+    """The latest zip of the report, exports, figures and log. The first request has it made."""
+    run = _done(get_run(request, run_id).reviewed_run)
+    return _file(
+        request, results.latest_bundle(run) or results.request_bundle(run, request.user), results.BUNDLE
+    )
+
+
+@router.post("/runs/{run_id}/bundle", response={202: None})
+def make_bundle(request: SignedInRequest, run_id: int) -> Status:
+    """Have it made afresh, with any later comparisons, explanations and log entries."""
+    results.request_bundle(_done(get_run(request, run_id).reviewed_run), request.user)
+    return Status(202, None)
 
 
 @router.post("/runs/{run_id}/next-round", response={201: responses.RunStatus})
 def start_next_round(request: SignedInRequest, run_id: int) -> Status:
     """Audit the corrected labels of a finished run with the same settings and panel."""
-    return Status(201, _status(request, launching.start_next_round(get_run(request, run_id), request.user)))
+    return Status(201, _status(request, launch.start_next_round(get_run(request, run_id), request.user)))
 
 
 @router.post("/runs/{run_id}/{action}", response=responses.RunStatus)
 def steer_run(
     request: SignedInRequest, run_id: int, action: Literal["cancel", "retry", "close"]
-) -> dict[str, Any]:
+) -> responses.RunStatus:
     """`close` ends the survey early; undecided rows keep their label."""
     STEERING[action](get_run(request, run_id), request.user)
-    return _status(request, get_run(request, run_id))
+    return show_run(request, run_id)
 
 
-def _as_posted(blank: LaunchForm, body: requests.Launch) -> dict[str, Any]:
-    """The launch page as it would be submitted. Unlike the page, it takes nothing over from earlier runs."""
-    first, second, *more = body.experts
-    posted = {name: field.initial for name, field in blank.fields.items()}
-    posted |= {key: launching.default_question(label) for key, label in blank.labels.items()}
-    posted |= body.dict(exclude_none=True)
-    posted |= {"first_expert": first, "second_expert": second, "more_experts": ",".join(more)}
-    for given, keys, what in (
-        (body.questions, blank.labels, "label column"),
-        (body.raters, blank.raters, "rater"),
-    ):
-        if unknown := set(given) - set(keys.values()):
-            raise InputError(f"The dataset has no {what} {min(unknown)!r}.")
-        posted |= {key: given[name] for key, name in keys.items() if name in given}
-    return posted
+def _done(run: Run) -> Run:
+    if run.state != Run.State.DONE:
+        raise HttpError(409, f"There are no results yet: the run's state is {run.state}.")
+    return run
 
 
-def _status(request: SignedInRequest, run: Run) -> dict[str, Any]:
+def _file(request: SignedInRequest, analysis: Analysis, name: str) -> HttpResponseBase:
+    if analysis.state == Analysis.State.RUNNING:
+        # Not 202, whose body a script would save as the file.
+        raise HttpError(409, "A worker is writing the file. Ask again in a moment.")
+    if not analysis.is_done:
+        raise HttpError(409, f"The file could not be made. {analysis.error or 'It was cancelled.'}")
+    return results.hand_out(analysis, name, request.user)
+
+
+def _status(request: SignedInRequest, run: Run) -> responses.RunStatus:
     status = run_status(run)
-    folds = [job for line in status["fold_lines"] for job in line.jobs]
-    return {
+    folds = [state for line in status.fold_lines for state in line.states]
+    return responses.RunStatus(
         **{name: getattr(run, name) for name in ("id", "number", "round", "state", "error")},
-        "dataset": run.dataset_id,
-        "url": request.build_absolute_uri(run.get_absolute_url()),
-        "folds_done": sum(job is not None and job.state == Job.State.DONE for job in folds),
-        "folds": len(folds),
-        "no_worker": status["no_worker"],
-        "panel": [
-            {
-                "expert": line.person.username,
-                "is_tiebreak": line.is_tiebreak,
-                "is_invited": line.person.is_invited,
-                "state": line.progress.state if line.progress else "waiting",
-                "answered": line.progress.answered if line.progress else 0,
-                "total": line.progress.total if line.progress else 0,
-            }
-            for line in status["panel"]
+        dataset=run.dataset_id,
+        url=request.build_absolute_uri(run.get_absolute_url()),
+        folds_done=folds.count("done"),
+        folds=len(folds),
+        no_worker=status.no_worker,
+        panel=[
+            responses.Seat(
+                expert=line.person.username,
+                is_tiebreak=line.is_tiebreak,
+                is_invited=line.person.is_invited,
+                state=line.progress.state if line.progress else "waiting",
+                answered=line.progress.answered if line.progress else 0,
+                total=line.progress.total if line.progress else 0,
+            )
+            for line in status.panel
         ],
-        "exports": list(EXPORTS) if is_decided(run) else [],
-    }
+        exports=list(results.EXPORTS) if is_decided(run) else [],
+    )

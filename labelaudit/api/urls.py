@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 import pydantic_core
@@ -5,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from ninja import NinjaAPI
+from ninja.errors import ValidationError
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from ninja.security import HttpBearer
@@ -28,10 +30,17 @@ class Token(HttpBearer):
 
 
 class StrictParser(Parser):
-    """Unlike the standard library's, refuses lone surrogates, which no database can store."""
+    """Refuses lone surrogates and NUL, which databases cannot store. A null is an option left out."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return pydantic_core.from_json(request.body)
+        if re.search(rb"(?<!\\)(\\\\)*\\u0000", request.body):
+            raise ValueError("Text cannot hold NUL.")
+        body = pydantic_core.from_json(request.body)
+        return (
+            {key: value for key, value in body.items() if value is not None}
+            if isinstance(body, dict)
+            else body
+        )
 
 
 class StrictRenderer(JSONRenderer):
@@ -57,6 +66,12 @@ api.add_router("", runs.router)
 @api.exception_handler(InputError)
 def explain_bad_input(request: HttpRequest, error: InputError) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(ValidationError)
+def explain_bad_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    causes = (f"{each['loc'][-1]}: {each['msg'].removeprefix('Value error, ')}" for each in error.errors)
+    return explain_bad_input(request, InputError(" ".join(causes)))
 
 
 @api.exception_handler(PermissionDenied)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -12,13 +13,22 @@ from labelaudit.audits.models import Dataset, Run
 def visible_datasets(user: Any) -> QuerySet[Dataset]:
     if not getattr(user, "is_admin", False):
         return Dataset.objects.none()
-    return Dataset.objects.filter(Q(owner=user) | Q(pk__in=user.shared_datasets.values("pk")))
+    return Dataset.objects.filter(Q(owner=user) | Q(pk__in=user.shared_datasets.values("pk"))).defer(
+        "preview"
+    )
 
 
 def get_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
     return get_object_or_404(visible_datasets(request.user), pk=dataset_id)
 
 
+def get_owned_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
+    dataset = get_dataset(request, dataset_id)
+    if dataset.owner != request.user:
+        raise PermissionDenied(f"Only the dataset’s owner, {dataset.owner}, can do this.")
+    return dataset
+
+
 def get_run(request: HttpRequest, run_id: int, **conditions: Any) -> Run:
     runs = Run.objects.filter(dataset__in=visible_datasets(request.user)).select_related("dataset")
-    return get_object_or_404(runs, pk=run_id, **conditions)
+    return get_object_or_404(runs.defer("dataset__preview"), pk=run_id, **conditions)

@@ -1,23 +1,46 @@
-"""Datasets, their runs and the log. Tables and arrays are stored files under each one's `scope`."""
+"""Datasets, what is made from them, and the log. Tables and arrays are files in each one's `scope`."""
 
 from typing import Any, NoReturn
 
-from django.conf import settings
+from django.conf import settings as site
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
+
+from labelaudit.audits.fields import record_field
+from labelaudit.audits.records import Display, FlagCounts, Problem, SentCounts
+from labelaudit.audits.requests import AnyRequest, AnyResult
+from pipelines.audit.settings import CLASSIFIERS, AuditSettings
+from pipelines.audit.summary import LabelSummary
+from pipelines.explain.counterfactuals.goal import Goal
+from pipelines.inputs.images.summary import ImageSummary
+from pipelines.inputs.kind import PlainColumns
+from pipelines.inputs.kinds import Input
+from pipelines.roles.facts import Preview
+from pipelines.roles.record import Proposal, Roles
+from pipelines.tables.options import ReadOptions
+
+# Up to these sizes a fold takes a second or two, and may share the quick lane with scoring and uploads.
+QUICK_ROWS = 3000
+QUICK_CELLS = 150_000
 
 
 class Dataset(models.Model):
     name = models.CharField(max_length=200)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="datasets")
-    shared_with = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="shared_datasets")
+    owner = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, related_name="datasets")
+    shared_with = models.ManyToManyField(site.AUTH_USER_MODEL, related_name="shared_datasets")
     file_name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64)
     rows = models.PositiveIntegerField(default=0)
-    read_options = models.JSONField(default=dict)
-    roles = models.JSONField(null=True)  # null until the admin has confirmed them
-    display = models.JSONField(default=dict)  # column -> the name, unit and help that experts see
-    sensor = models.JSONField(null=True)  # null for an ordinary table
+    read_options: ReadOptions = record_field(ReadOptions, default=ReadOptions)
+    reading = models.PositiveIntegerField(default=1)  # counts the times that the file was read
+    # Reading ends with a problem, or else with a preview and a proposal.
+    problem: Problem | None = record_field(Problem, null=True)
+    preview: Preview | None = record_field(Preview, null=True)
+    proposal: Proposal | None = record_field(Proposal, null=True)
+    roles: Roles | None = record_field(Roles, null=True)  # null until the admin has confirmed them
+    display: dict[str, Display] = record_field(dict[str, Display], default=dict)  # by column
+    input: Input = record_field(Input, default=PlainColumns)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -33,9 +56,43 @@ class Dataset(models.Model):
     def scope(self) -> str:
         return f"dataset/{self.pk}/"
 
+    @property
+    def state(self) -> str:
+        if self.problem:
+            return "question" if self.problem.choices else "failed"
+        return "confirmed" if self.roles else "read" if self.proposal else "reading"
+
+    @property
+    def images(self) -> "ImageSet | None":
+        """The set in use: the newest that passed its check."""
+        return self.image_sets.filter(summary__isnull=False).last()
+
     def locked(self) -> "Dataset":
         """A fresh copy, held until the transaction ends, so that changes to one dataset happen in turn."""
         return Dataset.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class ImageSet(models.Model):
+    """An uploaded zip of images. Its check ends with a summary or an error."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="image_sets")
+    id_column = models.TextField()
+    summary: ImageSummary | None = record_field(ImageSummary, null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Image set {self.pk}"
+
+    @property
+    def scope(self) -> str:
+        return f"dataset/{self.dataset_id}/images/{self.pk}/"
+
+    @property
+    def is_pending(self) -> bool:
+        return not (self.summary or self.error)
 
 
 class Run(models.Model):
@@ -62,26 +119,38 @@ class Run(models.Model):
     compared_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="comparisons")
 
     # Copied from the dataset at launch, so that editing the dataset cannot change a run.
-    roles = models.JSONField()
-    sensor = models.JSONField(null=True)
+    roles: Roles = record_field(Roles)
+    input: Input = record_field(Input)
 
-    method = models.CharField(max_length=10, default="tuned")
-    classifier = models.CharField(max_length=10, default="gp")
-    seed = models.PositiveIntegerField(default=0)
+    method = models.CharField(max_length=10)
+    classifier = models.CharField(max_length=10, default=AuditSettings.classifier)
+    seed = models.PositiveBigIntegerField()
     budget = models.PositiveIntegerField(null=True)  # the most flagged rows to review
-    controls = models.PositiveIntegerField(default=100)
-    repeat_percent = models.PositiveSmallIntegerField(default=10)
+    controls = models.PositiveIntegerField()
+    repeat_percent = models.PositiveSmallIntegerField()
     approved = models.BooleanField(default=True)
 
     questions = models.JSONField(default=dict)  # label column -> its question
     instructions = models.TextField(blank=True)
-    experts = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
-    tiebreaker = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    experts = models.ManyToManyField(site.AUTH_USER_MODEL, related_name="+")
+    tiebreaker = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     rater_experts = models.JSONField(default=dict)  # original rater -> id of the same person's account
     # Not a foreign key: no relation may lead from a survey to anything that knows a label.
     survey_id = models.UUIDField(null=True, unique=True)
 
-    launched_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    notified = models.JSONField(default=list)  # "survey/7": that expert has had that mail
+
+    # Each is empty until its step is finished.
+    flags: FlagCounts | None = record_field(FlagCounts, null=True)
+    sent: SentCounts | None = record_field(SentCounts, null=True)
+    summaries: list[LabelSummary] = record_field(
+        list[LabelSummary], default=list
+    )  # one for each label column
+    goals: dict[str, Goal] = record_field(
+        dict[str, Goal], default=dict
+    )  # of counterfactuals, by label column
+
+    launched_by = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)
 
@@ -101,7 +170,19 @@ class Run(models.Model):
 
     @property
     def label_names(self) -> list[str]:
-        return list(self.roles["labels"])
+        return list(self.roles.labels)
+
+    @property
+    def settings(self) -> AuditSettings:
+        return AuditSettings(self.method, self.seed, self.classifier, self.input)
+
+    @property
+    def model_name(self) -> str:
+        return CLASSIFIERS[self.classifier]
+
+    @property
+    def is_small(self) -> bool:
+        return self.dataset.rows <= QUICK_ROWS and self.dataset.rows * len(self.roles.features) <= QUICK_CELLS
 
     @property
     def reviewed_run(self) -> "Run":
@@ -112,6 +193,41 @@ class Run(models.Model):
         """The rounds up to and including this one, earliest first."""
         run = self.reviewed_run
         return [*(run.previous.rounds() if run.previous else []), run]
+
+
+class Analysis(models.Model):
+    """Something that was asked of a dataset or of one of its runs: see requests.py."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="analyses")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="analyses")
+    kind = models.CharField(max_length=30)
+    key = models.CharField(max_length=100, blank=True)
+    request: Any = record_field(AnyRequest)
+    result: Any = record_field(AnyResult, null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def scope(self) -> str:
+        return f"dataset/{self.dataset_id}/analysis/{self.pk}/"
+
+    @property
+    def is_done(self) -> bool:
+        return self.state == self.State.DONE
 
 
 class Event(models.Model):

@@ -2,16 +2,6 @@ from django.urls import include, path
 
 app_name = "audits"
 
-PARTS = (
-    "counterfactuals",
-    "datasets",
-    "explanations",
-    "exports",
-    "images",
-    "results",
-    "runs",
-    "sections",
-    "sensors",
-    "sharing",
-)
+PARTS = ("analyses", "counterfactuals", "datasets", "results", "runs", "sensors", "studies")
+
 urlpatterns = [path("", include(f"labelaudit.audits.{part}.urls")) for part in PARTS]

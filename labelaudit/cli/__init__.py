@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from labelaudit import __version__
+from labelaudit.cli.arguments import worded
 from pipelines.errors import InputError
 
 COMMANDS = {
@@ -34,8 +36,8 @@ def report_progress(done: float, step: str) -> None:
     print(f"{done:4.0%} {step}", file=sys.stderr, flush=True)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         prog="labelaudit",
@@ -43,19 +45,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         epilog=EPILOG,
         formatter_class=formatter,
     )
+    parser.add_argument("--version", action="version", version=f"labelaudit {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=formatter)
-        if name in arguments[:1]:
+        if name in words[:1]:
             module = import_module(f"labelaudit.cli.{name}")
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.add_arguments(command)
-    options = parser.parse_args(arguments or ["--help"])
+    options = parser.parse_args(words or ["--help"])
     try:
         options.run(options)
     except (InputError, OSError) as error:
-        print(f"labelaudit: {error}", file=sys.stderr)
+        print(f"labelaudit: {worded(error) if isinstance(error, InputError) else error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -18,20 +18,32 @@ import argparse
 import sys
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.audit_options import add_model_arguments, model_keywords
-from labelaudit.cli.table_options import MANY, add_table_arguments, table_keywords, write_csv
+from labelaudit.cli.arguments import (
+    MANY,
+    add_model_arguments,
+    add_table_arguments,
+    given,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
-    parser.add_argument("--desired", metavar="CLASS", required=True, help="the class to reach")
+    parser.add_argument(
+        "--desired", metavar="CLASS", help="the class to reach (default: the healthy or negative one)"
+    )
     parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
     parser.add_argument("--limit", metavar="N", type=int, help="only the first N rows predicted otherwise")
     parser.add_argument("--new", metavar="FILE", help="explain this file's rows, training on all of TABLE")
 
     goal = parser.add_argument_group("what may change")
-    goal.add_argument("--fixed", metavar="COL", default=[], help="features that stay, such as age", **MANY)
+    goal.add_argument("--fixed", metavar="COL", help="features that stay (default: age and sex)", **MANY)
+    goal.add_argument(
+        "--no-fixed", dest="fixed", action="store_const", const=[], help="let every feature change"
+    )
     goal.add_argument("--up", metavar="COL", default=[], help="features that may only rise", **MANY)
     goal.add_argument("--down", metavar="COL", default=[], help="features that may only fall", **MANY)
     goal.add_argument(
@@ -66,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
         progress=report_progress,
         **{name: getattr(args, name) for name in plain},
         **table_keywords(args),
-        **model_keywords(args),
+        **given(args, AuditSettings),
     )
     write_csv(lines, args.out)
     print(f"Wrote {len(lines):,} counterfactuals for {lines['row'].nunique():,} rows.", file=sys.stderr)

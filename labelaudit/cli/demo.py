@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from labelaudit.cli.serve import add_browser_arguments
-from labelaudit.server.serving import serve
+from labelaudit.server.web import serve
 
 
 def add_arguments(parser: ArgumentParser) -> None:

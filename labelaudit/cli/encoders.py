@@ -4,25 +4,28 @@
 
 The result has a line for each encoder, best first: reducer, size, spectrum, the accuracy of forest, svm
 and knn on held-out subjects, and the worst of the three. Pass your choice to the other commands as
---sensor --encoder NAME --encoder-size N --spectrum NAME."""
+--encoder NAME --encoder-size N --spectrum NAME."""
 
 import argparse
-from typing import Any
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
-from pipelines.sensors.settings import INSTALLED_REDUCERS, PAPER_SIZES, REDUCERS, SPECTRA
+from labelaudit.cli.arguments import (
+    MANY,
+    add_table_arguments,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.inputs.sensors.kind import INSTALLED_REDUCERS, PAPER_SIZES, REDUCERS, SPECTRA
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
     add = parser.add_argument
-    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
     add("--out", metavar="FILE", required=True, help="the CSV file to write")
-    add("--encoder", choices=REDUCERS, help="default: all that are installed", **many)
-    add("--encoder-size", metavar="N", type=int, help="default: 12 18 24", **many)
-    add("--spectrum", choices=SPECTRA, help="paper: plain FFT magnitudes (default: log)", **many)
-    add("--fit-encoder-on", metavar="TABLE", help="fit on these tables, not on the training rows", **many)
+    add("--encoder", choices=REDUCERS, help="default: all that are installed", **MANY)
+    add("--encoder-size", metavar="N", type=int, help="default: 12 18 24", **MANY)
+    add("--spectrum", choices=SPECTRA, help="paper: plain FFT magnitudes (default: log)", **MANY)
+    add("--fit-encoder-on", metavar="TABLE", help="fit on these tables, not on the training rows", **MANY)
     add("--split", metavar="COL", help="a column that says train, validation or test")
     add("--seed", type=int, default=0, help="the same seed gives the same result (default: 0)")
 

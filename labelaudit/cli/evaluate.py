@@ -2,29 +2,37 @@
 
   labelaudit evaluate patients.csv --label diagnosis --out scores.csv
 
-Corrected scores flatter the model when only its flags were rechecked. For a figure to publish, draw
-controls, have them rechecked among the flags, and pass both files:
+Corrected scores flatter the model when only its flags were rechecked. For a figure to publish, have
+the controls rechecked among the flags, and pass both files:
 
-  labelaudit flag patients.csv --label diagnosis --controls 100 --out flags.csv
+  labelaudit flag patients.csv --label diagnosis --out flags.csv
   labelaudit evaluate patients.csv --label diagnosis --flags flags.csv --corrected fixed.csv --out scores.csv
 
 The result has these columns:
 
   label_column              the column that this line is about
   training                  plain, or confident: without the training rows that cleanlab disputes
-  test_labels               given, corrected, or estimated: as if every row had been rechecked
+  test_labels               given, corrected, random (had the experts guessed), or estimated (a full review)
   fold                      1 to 5; all on an estimated line
   prauc, f1, mcc, accuracy  of the positive class, or means over three or more classes
   mcc_low, mcc_high, ...    on an estimated line, each metric's 95% interval
-  wrong_left (_low, _high)  on an estimated line, the wrong labels among the rows not rechecked"""
+  wrong_left (_low, _high)  on an estimated line, the wrong labels among the rows not rechecked
+  positive                  of two classes, the one that prauc and f1 are for"""
 
 import argparse
-from pathlib import Path
+import sys
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.audit_options import add_audit_arguments, audit_keywords
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
-from pipelines.errors import InputError
+from labelaudit.cli.arguments import (
+    add_model_arguments,
+    add_sensor_arguments,
+    add_table_arguments,
+    given,
+    sensor_keywords,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.audit.settings import AuditSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,19 +42,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--flags",
         metavar="FILE",
-        help="the result of `flag --controls N`, whose flags and controls were rechecked",
+        help="the result of `flag`, whose flags and controls were rechecked",
     )
-    add_audit_arguments(parser)
+    add_model_arguments(parser)
+    add_sensor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from labelaudit.library.evaluate import evaluate
 
-    for source in (args.corrected, args.flags):
-        if source and Path(source).resolve() == Path(args.out).resolve():
-            raise InputError(f"--out would overwrite {source}. Choose another name.")
-    keywords = table_keywords(args) | audit_keywords(args)
+    keywords = table_keywords(args) | given(args, AuditSettings) | sensor_keywords(args)
     scores = evaluate(
         args.table, corrected=args.corrected, flags=args.flags, progress=report_progress, **keywords
     )
     write_csv(scores, args.out)
+    for name, positive in scores[["label_column", "positive"]].dropna().drop_duplicates().to_numpy():
+        print(f"{name}: PRAUC and F1 take {positive!r} as the positive class.", file=sys.stderr)

@@ -17,10 +17,17 @@ import argparse
 from pathlib import Path
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.sensor_options import add_sensor_arguments, sensor_keywords
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
+from labelaudit.cli.arguments import (
+    add_options,
+    add_sensor_arguments,
+    add_table_arguments,
+    given,
+    sensor_keywords,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
 from pipelines.errors import InputError
-from pipelines.explain.importance.settings import CLASSIFIERS, SCALINGS, StudySettings
+from pipelines.explain.importance.settings import CLASSIFIERS, StudySettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,28 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split", metavar="COL", help="a column that says train or test (default: hold out a fifth)")
     add("--corrected", metavar="FILE", help="the table with corrected labels: study those, and what moved")
     add("--row", metavar="N", type=int, action="append", default=[], help="explain this row; 1 is the first")
-    add(
-        "--explained-rows",
-        metavar="N",
-        type=int,
-        default=StudySettings.explained_rows,
-        help="the most held-out rows to explain (default: %(default)s)",
-    )
-    add(
-        "--removal-steps",
-        metavar="N",
-        type=int,
-        default=StudySettings.removal_steps,
-        help="the most retrainings for one removal curve (default: %(default)s)",
-    )
-    add(
-        "--scale",
-        choices=SCALINGS,
-        default=StudySettings.scale,
-        help="standardise the numbers (default: yes, unless they are an embedding: f0, f1, ...)",
-    )
-    add("--seed", type=int, default=0, help="the same seed gives the same result (default: 0)")
     add("--cores", metavar="N", type=int, help="how many to use (default: all)")
+    add_options(parser, "the study", StudySettings)
     add_sensor_arguments(parser)
 
 
@@ -71,13 +58,9 @@ def run(args: argparse.Namespace) -> None:
         split=args.split,
         corrected=args.corrected,
         rows=args.row,
-        explained_rows=args.explained_rows,
-        removal_steps=args.removal_steps,
-        scale=args.scale,
-        seed=args.seed,
         cores=args.cores,
         progress=report_progress,
-        **table_keywords(args) | sensor_keywords(args),
+        **table_keywords(args) | sensor_keywords(args) | given(args, StudySettings),
     )
     tables = study.tables() | {f"row-{row}": local for row, local in study.rows.items()}
     sections = [study_section(study), *map(row_section, study.rows.values())]

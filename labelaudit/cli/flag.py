@@ -3,7 +3,7 @@
 Each row is judged by models that were trained without it (5-fold cross-validation).
 
   labelaudit flag patients.csv --label diagnosis --id patient --out flags.csv
-  labelaudit flag visits.xlsx --label knee hip --group patient --controls 100 --out flags.csv
+  labelaudit flag visits.xlsx --label knee hip --group patient --budget 50 --out flags.csv
 
 The result has one line for each row and label column, in table order:
 
@@ -14,36 +14,44 @@ The result has one line for each row and label column, in table order:
   suspicion              0 to 1: the chance that the given label is wrong
   flagged                1: have it rechecked
   fold                   1 to 5
-  control                with --controls, 1: unflagged, but have it rechecked among the flags
-  inclusion_probability  with --controls, the row's chance of being rechecked
+  control                1: unflagged, but have it rechecked among the flags
+  inclusion_probability  the row's chance of being rechecked
 
-A flag is a reason to look, not a correction. `labelaudit evaluate` scores the rechecked table."""
+Have every label rechecked in each row that has a flag or is a control. A flag is a reason to look, not a
+correction. `labelaudit evaluate` scores the rechecked table."""
 
 import argparse
 import sys
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.audit_options import add_audit_arguments, audit_keywords
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
+from labelaudit.cli.arguments import (
+    add_model_arguments,
+    add_options,
+    add_sensor_arguments,
+    add_table_arguments,
+    given,
+    sensor_keywords,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.audit.settings import AuditSettings, Effort
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
     parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
-    parser.add_argument(
-        "--controls",
-        metavar="N",
-        type=int,
-        help="also draw N unflagged rows for each label column, which lets `evaluate` give unbiased scores",
-    )
-    add_audit_arguments(parser)
+    add_options(parser, "rows to recheck", Effort)
+    add_model_arguments(parser)
+    add_sensor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from labelaudit.library.flag import flag
 
-    keywords = table_keywords(args) | audit_keywords(args)
-    lines = flag(args.table, controls=args.controls, progress=report_progress, **keywords)
+    keywords = table_keywords(args) | given(args, AuditSettings, Effort) | sensor_keywords(args)
+    lines = flag(args.table, progress=report_progress, **keywords)
     write_csv(lines, args.out)
     for name, flagged in lines.groupby("label_column", sort=False)["flagged"]:
         print(f"{name}: flagged {flagged.sum():,} of {len(flagged):,} rows.", file=sys.stderr)
+    if controls := lines.loc[lines["control"] == 1, "row"].nunique():
+        print(f"Drew {controls:,} controls. Have them rechecked among the flags.", file=sys.stderr)

@@ -18,8 +18,14 @@ import argparse
 import sys
 
 from labelaudit.cli import report_progress
-from labelaudit.cli.audit_options import add_model_arguments, model_keywords
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
+from labelaudit.cli.arguments import (
+    add_model_arguments,
+    add_table_arguments,
+    given,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.audit.settings import AuditSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     from labelaudit.library.predict import predict
 
     lines = predict(
-        args.table, args.new, progress=report_progress, **table_keywords(args), **model_keywords(args)
+        args.table, args.new, progress=report_progress, **table_keywords(args), **given(args, AuditSettings)
     )
     write_csv(lines, args.out)
     print(f"Scored {lines['row'].nunique():,} rows.", file=sys.stderr)

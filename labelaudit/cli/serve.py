@@ -5,7 +5,7 @@ DATABASE_URL and REDIS_URL."""
 
 from argparse import ArgumentParser, Namespace
 
-from labelaudit.server.serving import serve
+from labelaudit.server.web import serve
 
 
 def add_browser_arguments(parser: ArgumentParser) -> None:

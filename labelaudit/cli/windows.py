@@ -1,7 +1,7 @@
 """Turn raw sensor recordings, one sample a row, into a table of labelled windows.
 
   labelaudit windows recordings.csv --label activity --out windows.csv
-  labelaudit flag windows.csv --label activity --sensor --out flags.csv
+  labelaudit flag windows.csv --label activity --out flags.csv
 
 Units become m/s² and rad/s, a 0.3 Hz high-pass filter removes gravity, and the signals are resampled and
 cut into windows that hold one label. The result has the columns window, subject, start (seconds), split
@@ -10,12 +10,15 @@ cut into windows that hold one label. The result has the columns window, subject
 import argparse
 from typing import Any
 
-from labelaudit.cli.table_options import add_reading_arguments, table_keywords, write_csv
-from pipelines.sensors.recordings.settings import (
-    ACCEL_UNITS,
-    GYRO_UNITS,
-    SETTING_NAMES,
-    TIME_UNITS,
+from labelaudit.cli.arguments import (
+    MANY,
+    add_options,
+    add_reading_arguments,
+    given,
+    table_keywords,
+)
+from labelaudit.cli.output import write_csv
+from pipelines.inputs.sensors.recordings.settings import (
     RecordingSettings,
     read_renames,
 )
@@ -24,36 +27,15 @@ from pipelines.sensors.recordings.settings import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="RECORDINGS", help="a table in any format that `flag` reads")
     parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
-    many: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
-
-    add = parser.add_argument_group("columns (found by their names unless given)").add_argument
-    add("--label", metavar="COL", required=True, help="what was going on at each sample")
-    add("--subject", metavar="COL", help="who was recorded")
-    add("--time", metavar="COL", help="numbers, or timestamps such as 2024-05-31 14:03:07.25")
-    add("--session", metavar="COL", help="tells apart a subject's recordings if their times overlap")
-    add("--accel", metavar="COL", help="the accelerometer's axes", **many)
-    add("--gyro", metavar="COL", help="the gyroscope's axes", **many)
-    add("--other", metavar="COL", help="further signals, which are only resampled", **many)
-
-    add = parser.add_argument_group("units (worked out from the values unless given)").add_argument
-    add("--time-unit", choices=TIME_UNITS)
-    add("--recorded-rate", metavar="HZ", type=float, help="without usable times: rows are evenly spaced")
-    add("--accel-unit", choices=ACCEL_UNITS)
-    add("--gyro-unit", choices=GYRO_UNITS)
-
-    add = parser.add_argument_group("windows").add_argument
-    add("--rate", metavar="HZ", type=float, default=RecordingSettings.rate, help="default: %(default)s")
-    add("--seconds", type=float, default=RecordingSettings.seconds, help="default: %(default)s")
-    add("--keep-gravity", action="store_true", help="skip the high-pass filter")
-    add("--rename", metavar="OLD=NEW", help="rename or merge labels; OLD= leaves one out", **many)
-    add("--balance", action="store_true", help="keep as many windows of each class as the rarest has")
-    add("--seed", type=int, default=0, help="decides the split and the balancing (default: 0)")
+    group = add_options(parser, "columns and units (worked out unless given), and windows", RecordingSettings)
+    group.add_argument(
+        "--rename", metavar="OLD=NEW", help="Rename or merge labels; OLD= leaves one out.", **MANY
+    )
     add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from labelaudit.library.windows import windows
 
-    args.rename = read_renames(args.rename)
-    settings = {name: getattr(args, name) for name in SETTING_NAMES}
+    settings: dict[str, Any] = given(args, RecordingSettings) | {"rename": read_renames(args.rename or ())}
     write_csv(windows(args.table, **table_keywords(args) | settings), args.out)

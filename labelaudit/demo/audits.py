@@ -2,28 +2,31 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 import numpy as np
 
 from labelaudit.accounts.models import User
-from labelaudit.audits.datasets.storage import create_dataset, load_table, read_job
+from labelaudit.audits.datasets.actions import create_dataset
+from labelaudit.audits.datasets.columns import ColumnChange
+from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.models import Dataset, Run
-from labelaudit.audits.runs import storage
-from labelaudit.audits.runs.launching import launch
+from labelaudit.audits.runs import files
+from labelaudit.audits.runs.launch import launch
+from labelaudit.audits.runs.options import Launch
 from labelaudit.demo.people import panel
 from pipelines.errors import InputError
 from pipelines.examples import Example, breast_cancer_table, posture_table
-from pipelines.tables.proposals import choose_roles
 from surveys import api as surveys
 
 SIMULATED_ACCURACY = 0.93
 DISPLAY = {
-    "age": {"name": "Age", "unit": "years"},
-    "sex": {"name": "Sex"},
-    "KI%": {"name": "Kyphosis index", "unit": "%", "help": "As a share of the trunk's length"},
-    "FC%": {"name": "Flèche cervicale", "unit": "%", "help": "Depth of the neck's curve"},
-    "FL%": {"name": "Flèche lombaire", "unit": "%", "help": "Depth of the lumbar curve"},
+    "age": ColumnChange(name="Age", unit="years"),
+    "sex": ColumnChange(name="Sex"),
+    "KI%": ColumnChange(name="Kyphosis index", unit="%", help="As a share of the trunk's length"),
+    "FC%": ColumnChange(name="Flèche cervicale", unit="%", help="Depth of the neck's curve"),
+    "FL%": ColumnChange(name="Flèche lombaire", unit="%", help="Depth of the lumbar curve"),
 }
 
 
@@ -53,31 +56,32 @@ def add_example_audits(admin: User, experts: list[User]) -> None:
     _wait_until_trained(waiting)
 
 
-def _audit(example: Example, admin: User, people: list[User], *, name: str, **settings: object) -> Run:
+def _audit(example: Example, admin: User, people: list[User], *, name: str, **settings: Any) -> Run:
     dataset = admin.datasets.filter(name=name).first() or create_dataset(
         admin, f"{example.name}.csv", example.table.to_csv(index=False).encode(), name
     )
     if run := dataset.runs.last():
         return run
-    _wait(lambda: not read_job(dataset).is_pending)
-    roles = choose_roles(
-        load_table(dataset),
-        labels=example.labels,
-        id=example.id,
-        features=example.features,
-        positive=example.positive,
+    _wait(lambda: Dataset.objects.get(pk=dataset.pk).state != "reading")
+    dataset.refresh_from_db()
+    unused = set(example.table) - {example.id, *example.labels, *example.features}
+    changes = dict.fromkeys(unused, ColumnChange("ignored")) | {example.id: ColumnChange("id")}
+    changes |= {column: change for column, change in DISPLAY.items() if column in example.features}
+    confirm_columns(dataset, admin, example.labels, changes, None)
+    *experts, tiebreaker = (person.username for person in people)
+    return launch(
+        dataset,
+        admin,
+        Launch(experts=experts, tiebreaker=tiebreaker, instructions=example.description, **settings),
     )
-    display = {column: notes for column, notes in DISPLAY.items() if column in roles.shown}
-    Dataset.objects.filter(pk=dataset.pk).update(roles=roles.to_json(), display=display)
-    return launch(dataset, admin, people[:2], people[2], instructions=example.description, **settings)
 
 
 def _answer_as_simulated_experts(run: Run, example: Example, people: list[User]) -> None:
     """Each gives the true label, but for independent slips."""
     assert run.survey_id
-    rows = storage.load_item_rows(run)
+    rows = files.load_item_rows(run)
     truth = np.column_stack(
-        [example.truth[label.name].map(label.classes.index) for label in storage.load_labels(run)]
+        [example.truth[label.name].map(label.classes.index) for label in files.load_labels(run)]
     )
     for seed, person in enumerate(people):
         answers = truth ^ (np.random.default_rng(seed).random(truth.shape) > SIMULATED_ACCURACY)

@@ -7,7 +7,7 @@ from uuid import NAMESPACE_DNS, uuid5
 from django.conf import settings
 from kombu import Connection
 
-from labelaudit.celery import WORK_TASK, app
+from labelaudit.jobs.app import WORK_TASK, app
 from labelaudit.jobs.models import Worker
 
 logger = logging.getLogger(__name__)

@@ -11,8 +11,10 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
+from pydantic import validate_call
 
 from labelaudit.jobs import files
+from labelaudit.jobs.kinds import KINDS
 from labelaudit.jobs.lease import LeaseLost, holding_lease, reconnect
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import Outcome
@@ -60,14 +62,14 @@ def attempt(job: Job) -> None:
     started = time.monotonic()
     try:
         with holding_lease(job) as progress:
-            outcome = import_string(job.kind)(job, progress)
+            outcome = validate_call(import_string(KINDS[job.kind].handler))(progress, **job.params)
         _store(job, outcome)
         logger.info("Finished %s in %.1f s", job, time.monotonic() - started)
     except LeaseLost:
         reconnect()
         logger.info("Dropped %s: it was cancelled, deleted or given to another worker", job)
     except InputError as error:
-        fail(job, str(error))
+        fail(job, error.text)
     except MemoryError:
         fail(job, "The worker ran out of memory. Use fewer rows or columns, or a larger machine.")
     except (OperationalError, InterfaceError, OSError) as error:
@@ -99,7 +101,7 @@ def follow_up(jobs: QuerySet[Job]) -> None:
     """Call `then` for those of the jobs that still owe it. What raises is left for the next sweep."""
     for job in jobs.filter(then_due=True):
         try:
-            import_string(job.then)(job)
+            import_string(KINDS[job.kind].then)(job)
         except Exception:
             logger.exception("Could not follow up on %s", job)
         else:
@@ -115,9 +117,10 @@ def _store(job: Job, outcome: Outcome) -> None:
         if outcome.apply:
             outcome.apply()
         # The check that counts. It comes last because whoever cancels locks their own rows before the job.
-        if not _finish(job, state=Job.State.DONE, progress=1, result=dict(outcome.result)):
+        if not _finish(job, state=Job.State.DONE, progress=1):
             raise LeaseLost
 
 
 def _finish(job: Job, **fields: object) -> bool:
-    return bool(job.while_leased().update(message="", finished_at=Now(), then_due=bool(job.then), **fields))
+    then_due = bool(KINDS[job.kind].then)
+    return bool(job.while_leased().update(message="", finished_at=Now(), then_due=then_due, **fields))

@@ -60,10 +60,10 @@ def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
     return packed.getvalue()
 
 
-def unpack_arrays(content: bytes) -> dict[str, "np.ndarray"]:
+def load_arrays(scope: str, name: str) -> dict[str, "np.ndarray"]:
     import numpy as np
 
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+    with np.load(io.BytesIO(load(scope, name)), allow_pickle=False) as arrays:
         return dict(arrays)
 
 

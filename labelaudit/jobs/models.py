@@ -11,7 +11,7 @@ class Lane(models.TextChoices):
 
 
 class Job(models.Model):
-    """One piece of background work. Times come from the database, as hosts' clocks can disagree."""
+    """Only work: what it makes is stored elsewhere. Times are the database's, as hosts' clocks can differ."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -25,10 +25,9 @@ class Job(models.Model):
     scope = models.CharField(max_length=200, db_index=True)
     key = models.CharField(max_length=300)
     title = models.TextField(blank=True)
-    kind = models.CharField(max_length=200)
+    kind = models.CharField(max_length=200)  # a name in kinds.py
     params = models.JSONField(default=dict)
     lane = models.CharField(max_length=10, choices=Lane, default=Lane.QUICK)
-    then = models.CharField(max_length=200, blank=True)
     then_due = models.BooleanField(default=False, db_index=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
@@ -41,7 +40,6 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True)
     error = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
 
     due_at = models.DateTimeField(db_default=Now())
     started_at = models.DateTimeField(null=True)

@@ -20,8 +20,6 @@ def lacks_worker(jobs: Iterable[Job]) -> bool:
 
 def progress_context(jobs: Iterable[Job], user_id: int) -> dict[str, Any]:
     jobs = list(jobs)
-    if not any(job.is_pending for job in jobs):
-        return {"jobs": jobs}
     # Jobs know nothing of owners. A page that may show them vouches for this user with a signed list.
     ticket = signing.dumps([job.pk for job in jobs], salt=_salt(user_id), compress=True)
     return {"jobs": jobs, "ticket": ticket, "no_worker": lacks_worker(jobs)}
@@ -29,7 +27,7 @@ def progress_context(jobs: Iterable[Job], user_id: int) -> dict[str, Any]:
 
 def jobs_on_ticket(ticket: str, user_id: int) -> list[Job]:
     ids = signing.loads(ticket, salt=_salt(user_id), max_age=TICKET_SECONDS)
-    jobs = Job.objects.defer("params", "result").in_bulk(ids)
+    jobs = Job.objects.in_bulk(ids)
     return [jobs[pk] for pk in ids if pk in jobs]
 
 

@@ -14,13 +14,20 @@ from importlib import import_module
 from django.conf import settings
 from django.db import Error, close_old_connections, connections
 
-from labelaudit.celery import app
+from labelaudit.jobs.app import WORK_TASK, app
 from labelaudit.jobs.broker import queue_name
+from labelaudit.jobs.execution import run_waiting_jobs
 from labelaudit.jobs.models import Lane
 from labelaudit.jobs.sweep import is_keeping_up, report_in, sign_off, sweep
 
 logger = logging.getLogger(__name__)
 HEAVY_NICENESS = 5  # pages and quick jobs get about three times the heavy lane's share of a busy core
+
+
+@app.task(name=WORK_TASK)
+def work(lane: str, worker: str) -> None:
+    close_old_connections()
+    run_waiting_jobs(lane, worker)
 
 
 class LaneProcess:

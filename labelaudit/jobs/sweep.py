@@ -15,6 +15,7 @@ from labelaudit.jobs.execution import due_jobs, follow_up, retry_or_fail
 from labelaudit.jobs.models import Job, Worker
 
 logger = logging.getLogger(__name__)
+KEPT_FOR = timedelta(days=7)  # an ended job serves only the status page, and whoever looks for a fault
 DIED = (
     "The worker process died each time, most often for lack of memory. "
     "Use fewer rows or columns, fewer jobs at once or a larger machine, then retry."
@@ -50,6 +51,7 @@ def sweep(worker: str, slots: Mapping[str, int]) -> None:
             wake(lane, worker)
 
     follow_up(Job.objects.all())
+    Job.objects.filter(finished_at__lt=Now() - KEPT_FOR, then_due=False).delete()
     for hook in settings.JOB_SWEEP_HOOKS:
         import_string(hook)()
 

@@ -1,16 +1,15 @@
 """Which encoder suits a table of sensor windows?"""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any
 
 import pandas as pd
 
 from labelaudit.library.explain import load_with_split
-from labelaudit.library.loading import TableOptions, TableSource
-from labelaudit.library.sensors import read_windows
+from labelaudit.library.tables import TableSource, open_table
+from pipelines.explain.encoders import score_encoders
+from pipelines.inputs.sensors.kind import INSTALLED_REDUCERS, PAPER_SIZES, SensorWindows
 from pipelines.progress import Progress, silent
-from pipelines.sensors.comparison import score_encoders
-from pipelines.sensors.settings import INSTALLED_REDUCERS, PAPER_SIZES, candidate_encoders
 
 
 def compare_encoders(
@@ -24,12 +23,12 @@ def compare_encoders(
     split: str | None = None,
     seed: int = 0,
     progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    **options: Any,
 ) -> pd.DataFrame:
     """Three classifiers' held-out accuracy under each encoder, ranked by the worst of the three.
 
     The encoders learn from the training rows, or from the tables in `fit_on`. See docs/sensors.md.
     """
-    encoders = candidate_encoders(reducers, sizes, spectra, tuple(map(read_windows, fit_on)))
-    data, parts = load_with_split(table, label, split, True, options)
+    encoders = SensorWindows(fit_on=tuple(fit_on)).with_sources(open_table).variants(reducers, sizes, spectra)
+    data, _, parts = load_with_split(table, split, True, {"label": label, **options})
     return score_encoders(data, data.labels[0], encoders, parts, seed, progress)

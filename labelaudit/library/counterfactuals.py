@@ -1,12 +1,12 @@
 """`labelaudit.counterfactuals`: what would have to change for the model to predict another class."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labelaudit.library.loading import TableOptions, TableSource, load, load_new_rows, tell
+from labelaudit.library.tables import TableSource, load, load_new_rows, tell, with_index
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
@@ -27,8 +27,8 @@ def counterfactuals(
     table: TableSource,
     *,
     label: str | Sequence[str],
-    desired: object,
-    fixed: str | Sequence[str] = (),
+    desired: object = None,
+    fixed: str | Sequence[str] | None = None,
     ranges: Mapping[str, Sequence[float | None]] | None = None,
     directions: Mapping[str, str] | None = None,
     probability: float | None = None,
@@ -37,11 +37,11 @@ def counterfactuals(
     count: int = DEFAULT_COUNT,
     limit: int | None = None,
     new: TableSource | None = None,
-    method: str = "tuned",
+    method: str = AuditSettings.method,
     seed: int = 0,
-    classifier: Any = "gp",
+    classifier: Any = AuditSettings.classifier,
     progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    **options: Any,
 ) -> pd.DataFrame:
     """Counterfactuals for the rows that the model of their fold does not predict as `desired`.
 
@@ -49,7 +49,8 @@ def counterfactuals(
 
     Parameters
     ----------
-    fixed : features that must stay as they are.
+    desired : the class to reach. By default the healthy or negative one.
+    fixed : features that must stay as they are. By default age and sex, unless given a range or direction.
     ranges : by feature, the (lowest, highest) value that it may be changed to. None, and the default,
         is the table's own minimum or maximum.
     directions : by feature, "up" or "down".
@@ -68,23 +69,29 @@ def counterfactuals(
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     settings = AuditSettings(method, seed, classifier)
-    data = load(table, label=label, **options)
+    data, _ = load(table, label=label, sensor=False, **options)
     if len(data.labels) > 1:
         raise InputError(
             "Counterfactuals explain one label column at a time. Name one and ignore the others."
         )
     column, names = data.labels[0], list(data.features)
+    cohort = Cohort.of(data, column, seed)
+    usual = Goal.usual(cohort)
+    ranges = {find_name(str(name), names, "feature"): ends for name, ends in (ranges or {}).items()}
+    directions = {find_name(str(name), names, "feature"): way for name, way in (directions or {}).items()}
+    if fixed is None:
+        fixed = [name for name in usual.fixed if name not in {*ranges, *directions}]
     goal = Goal(
-        desired=find_name(str(desired), column.classes, "class"),
+        desired=usual.desired if desired is None else find_name(str(desired), column.classes, "class"),
         probability=probability,
         fixed=list(_features([fixed] if isinstance(fixed, str) else fixed, names)),
-        ranges={find_name(str(name), names, "feature"): ends for name, ends in (ranges or {}).items()},
-        directions={find_name(str(name), names, "feature"): way for name, way in (directions or {}).items()},
+        ranges=ranges,
+        directions=directions,
         proximity=proximity,
         diversity=diversity,
         count=count,
     )
-    search = Search(Cohort.of(data, column, seed), goal, seed)
+    search = Search(cohort, goal, seed)
     subjects = data if new is None else load_new_rows(new, data, **options)
     points = search.space.columns.to_matrix(subjects.features)
     if new is None:
@@ -102,7 +109,8 @@ def counterfactuals(
             search, predictors, folds, points, rows, lambda done, step: progress((1 + done) / 2, step)
         )
     tell(_remarks(found, goal), options)
-    return counterfactual_lines(search, found, [] if subjects.ids is None else [subjects.ids])
+    lines = counterfactual_lines(search, found, [] if subjects.ids is None else [subjects.ids])
+    return with_index(lines, table if new is None else new)
 
 
 def _features(wanted: Sequence[str], names: Sequence[str]) -> Iterator[str]:

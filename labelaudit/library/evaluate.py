@@ -1,26 +1,18 @@
 """Score the model against given and corrected labels, and estimate what a full review would show."""
 
-import warnings
-from collections.abc import Callable, Sequence
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from labelaudit.library.loading import TableOptions, TableSource, load, load_corrected
-from labelaudit.library.reviewed import load_reviews
-from labelaudit.library.sensors import encoder_settings
-from pipelines.audit.estimates import FullReview
-from pipelines.audit.flagging import join_folds
-from pipelines.audit.folds import assign_folds
-from pipelines.audit.metrics import one_hot
-from pipelines.audit.review import Review
-from pipelines.audit.runner import run_folds
-from pipelines.audit.scenarios import estimate_lines, fold_scores
+from labelaudit.library.reviews import load_reviews
+from labelaudit.library.tables import Keywords, Sensor, TableSource, load, load_corrected, tell
+from pipelines.audit.flags import join_folds
+from pipelines.audit.runner import cross_validate
+from pipelines.audit.scenarios import Scenarios, estimate_lines
 from pipelines.audit.settings import TRAININGS, AuditSettings
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
-from pipelines.sensors.settings import EncoderSettings
 
 
 def evaluate(
@@ -29,62 +21,51 @@ def evaluate(
     label: str | Sequence[str],
     corrected: TableSource | None = None,
     flags: TableSource | None = None,
-    method: str = "tuned",
-    classifier: Any = "gp",
+    method: str = AuditSettings.method,
+    classifier: Any = AuditSettings.classifier,
     seed: int = 0,
-    sensor: bool | EncoderSettings = False,
+    sensor: Sensor = None,
     progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    **options: Any,
 ) -> pd.DataFrame:
     """PRAUC, F1, MCC and accuracy for each label column, training, set of test labels and fold.
 
-    `corrected` is the table with corrected labels. `flags` is the result of `flag(..., controls=N)`
+    `corrected` is the table with corrected labels. `flags` is the result of `flag`,
     whose flags and controls were reviewed. With both, lines with `test_labels` "estimated" give each
     metric as a review of every row would have, with a 95% interval in the `_low` and `_high` columns,
-    and `wrong_left`, the number of unreviewed labels that such a review would change.
+    and `wrong_left`, the number of unreviewed labels that such a review would change. Lines with
+    "random" give the scores had the experts guessed. `positive` names the class of PRAUC and F1.
     The other keywords are those of `flag`.
     """
     if flags is not None and corrected is None:
-        raise InputError("The flags need the corrected labels of their review: add --corrected.")
-    settings = AuditSettings(method, seed, classifier, encoder_settings(sensor))
-    data = load(table, label=label, sensor=bool(sensor), **options)
+        raise InputError("The flags need the corrected labels of their review.", "corrected")
+    data, kind = load(table, label=label, sensor=sensor, **options)
     # All input is checked before any training starts.
     corrections = {} if corrected is None else load_corrected(corrected, data, **options)
-    reviews = {} if flags is None else load_reviews(flags, data, corrections)
-    all_folds = [assign_folds(data, column, settings) for column in data.labels]
-
+    reviews = load_reviews(flags, data, corrections)
+    settings = AuditSettings(method, seed, classifier, kind)
+    known = ["given"] + ["corrected"] * (corrected is not None) + ["random"] * (flags is not None)
     results = []
-    for position, (column, folds) in enumerate(zip(data.labels, all_folds, strict=True)):
-
-        def report(done: float, step: str, before: int = position) -> None:
-            progress((before + done) / len(data.labels), step)
-
-        outputs = run_folds(data, column, folds, settings, TRAININGS, report, for_flags=False)
-        probabilities = {training: join_folds(folds, outputs[training]) for training in TRAININGS}
-        codes = {"given": column.codes} | ({"corrected": corrections[column.name]} if corrections else {})
-        test_labels = {name: one_hot(each, len(column.classes)) for name, each in codes.items()}
-        lines = [fold_scores(column, folds, probabilities, test_labels)]
-        if reviews:
-            lines += _estimated(
-                reviews[column.name], probabilities, seed, options.get("notify", warnings.warn)
-            )
-        results.append(pd.concat(lines))
-        results[-1].insert(0, "label_column", column.name)
-    return pd.concat(results, ignore_index=True)
+    trained = cross_validate(data, settings, TRAININGS, progress, for_flags=False)
+    for review, (folds, outputs) in zip(reviews, trained, strict=True):
+        held_out = {training: join_folds(folds, outputs[training]) for training in TRAININGS}
+        scenarios = Scenarios(review, folds, held_out, held_out["plain"], seed, data.groups)
+        by_fold = scenarios.by_fold[scenarios.by_fold["test_labels"].isin(known)]
+        lines = pd.concat([by_fold, *([] if flags is None else _estimated(scenarios, options))])
+        lines.insert(0, "label_column", review.label.name)
+        results.append(lines)
+    scores = pd.concat(results, ignore_index=True)
+    positive = {each.name: each.positive_class for each in data.labels}
+    return scores.assign(positive=scores["label_column"].map(positive).astype("str"))
 
 
-def _estimated(
-    review: Review, probabilities: dict[str, np.ndarray], seed: int, notify: Callable[[str], None]
-) -> list[pd.DataFrame]:
-    name = review.label.name
-    full_review = FullReview.of(review, probabilities["plain"], seed)
-    if full_review is None:
-        notify(
-            f"{name}: no estimate of a full review, because the flags have no controls (flag --controls N)."
-        )
+def _estimated(scenarios: Scenarios, options: Keywords) -> list[pd.DataFrame]:
+    review, name = scenarios.review, scenarios.label.name
+    if scenarios.full_review is None:
+        tell([f"{name}: no estimate of a full review, because the flags have no controls."], options)
         return []
     if others := (review.unreviewed & (review.corrected != review.label.codes)).sum():
-        notify(f"{name}: the estimate leaves out {others:,} corrections of rows that are no flag or control.")
-    lines = estimate_lines({training: full_review.scores(each) for training, each in probabilities.items()})
-    left = full_review.wrong_labels_left()
+        left_out = f"{others:,} corrections of rows that are no flag or control"
+        tell([f"{name}: the estimate leaves out {left_out}."], options)
+    lines, left = estimate_lines(scenarios.estimates), scenarios.full_review.wrong_labels_left()
     return [lines.assign(wrong_left=left.value, wrong_left_low=left.low, wrong_left_high=left.high)]

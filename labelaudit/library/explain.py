@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.loading import TableOptions, TableSource, load, load_corrected, open_table
-from labelaudit.library.sensors import encoder_settings
+from labelaudit.library.tables import (
+    Keywords,
+    Sensor,
+    TableSource,
+    as_lists,
+    load,
+    load_corrected,
+    open_table,
+)
 from pipelines.errors import InputError
 from pipelines.explain.importance.design import make_designs
 from pipelines.explain.importance.local import check_row, explain_row
@@ -15,9 +22,9 @@ from pipelines.explain.importance.runner import run_steps
 from pipelines.explain.importance.settings import CLASSIFIERS, StudySettings
 from pipelines.explain.importance.split import hold_out
 from pipelines.explain.importance.study import Study
+from pipelines.inputs.kind import InputKind
 from pipelines.labelled import LabelledData
 from pipelines.progress import Progress, silent
-from pipelines.sensors.settings import EncoderSettings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,11 +43,11 @@ def explain(
     explained_rows: int = StudySettings.explained_rows,
     removal_steps: int = StudySettings.removal_steps,
     scale: str = StudySettings.scale,
-    sensor: bool | EncoderSettings = False,
+    sensor: Sensor = None,
     seed: int = 0,
     cores: int | None = None,
     progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    **options: Any,
 ) -> Explanation:
     """Train each classifier, explain its held-out predictions by both methods, and compare them.
 
@@ -49,8 +56,8 @@ def explain(
     `rows`, counted from 1, get a closer local explanation. See docs/explanations.md.
     """
     names = (classifiers,) if isinstance(classifiers, str) else tuple(classifiers)
-    settings = StudySettings(names, seed, explained_rows, removal_steps, scale, encoder_settings(sensor))
-    data, parts = load_with_split(table, label, split, bool(sensor), options)
+    data, kind, parts = load_with_split(table, split, sensor, {"label": label, **options})
+    settings = StudySettings(names, seed, explained_rows, removal_steps, scale, kind)
     given = data.labels[0]
     for row in rows:
         check_row(row, len(given.codes))
@@ -63,15 +70,14 @@ def explain(
 
 
 def load_with_split(
-    table: TableSource, label: str | Sequence[str], split: str | None, sensor: bool, options: TableOptions
-) -> tuple[LabelledData, pd.Series | None]:
+    table: TableSource, split: str | None, sensor: Sensor, options: Keywords
+) -> tuple[LabelledData, InputKind, pd.Series | None]:
     """The data, with one label column, and the text of the split column, which is never a feature."""
-    source, options = open_table(table, **options), options.copy()
+    source, options = open_table(table, **options), as_lists(options)
     parts = None if split is None else source.text(source.find(split))
     if parts is not None:
-        ignored = options.get("ignore") or ()
-        options["ignore"] = [*([ignored] if isinstance(ignored, str) else ignored), str(parts.name)]
-    data = load(source, label=label, sensor=sensor, **options)
+        options["ignore"] = [*(options.get("ignore") or ()), parts.name]
+    data, kind = load(source, sensor=sensor, **options)
     if len(data.labels) > 1:
-        raise InputError("Name one label column, and leave the others out with --ignore.")
-    return data, parts
+        raise InputError("Name one label column, and leave the others out.", "ignore")
+    return data, kind, parts

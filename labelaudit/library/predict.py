@@ -1,11 +1,11 @@
 """`labelaudit.predict`: train on one table, score the rows of another."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.loading import TableOptions, TableSource, load, load_new_rows
+from labelaudit.library.tables import TableSource, load, load_new_rows, with_index
 from pipelines.audit.settings import AuditSettings
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.held_out import fit_final
@@ -18,11 +18,11 @@ def predict(
     new: TableSource,
     *,
     label: str | Sequence[str],
-    method: str = "tuned",
+    method: str = AuditSettings.method,
     seed: int = 0,
-    classifier: Any = "gp",
+    classifier: Any = AuditSettings.classifier,
     progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    **options: Any,
 ) -> pd.DataFrame:
     """Score `new` rows with a model trained on all of `table`, which should hold the corrected labels.
 
@@ -37,7 +37,7 @@ def predict(
     features, and `outside_range`, the features with a value beyond any in `table`.
     """
     settings = AuditSettings(method, seed, classifier)
-    data = load(table, label=label, **options)
+    data, _ = load(table, label=label, sensor=False, **options)
     rows = load_new_rows(new, data, **options)
     lines = []
     for position, column in enumerate(data.labels):
@@ -46,4 +46,4 @@ def predict(
         points = cohort.space.columns.to_matrix(rows.features)
         probabilities = fit_final(data, column, settings).predict_matrix(points)
         lines.append(prediction_lines(cohort, points, probabilities, [] if rows.ids is None else [rows.ids]))
-    return pd.concat(lines).sort_values("row", kind="stable", ignore_index=True)
+    return with_index(pd.concat(lines).sort_values("row", kind="stable", ignore_index=True), new)

@@ -1,12 +1,12 @@
 """Raw sensor recordings in, a table of windows out."""
 
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.loading import TableOptions, TableSource, open_table, tell
-from pipelines.sensors.recordings.settings import SETTING_NAMES, RecordingSettings
-from pipelines.sensors.recordings.windowing import make_windows
+from labelaudit.library.tables import TableSource, open_table, tell
+from pipelines.inputs.sensors.recordings.settings import RecordingSettings
+from pipelines.inputs.sensors.recordings.windows import make_windows
 from pipelines.tables.remarks import file_remarks
 
 
@@ -16,9 +16,9 @@ def windows(recordings: TableSource, *, label: str, **options: Any) -> pd.DataFr
     The keywords are the fields of `RecordingSettings` (see docs/sensors.md), and those that say how to
     read a table. The result has the columns window, subject, start, split, the label and the samples.
     """
-    chosen = {name: options.pop(name) for name in SETTING_NAMES if name in options}
+    chosen = {name: options.pop(name) for name in RecordingSettings.names() if name in options}
     settings = RecordingSettings(label, **chosen)
     table = open_table(recordings, **options)
     made = make_windows(table, settings)
-    tell([*file_remarks(table), *made.notes], cast(TableOptions, options))
+    tell([*file_remarks(table), *made.notes], options)
     return made.table

@@ -8,7 +8,7 @@ from labelaudit.jobs.models import StoredFormat
 from pipelines.errors import InputError
 
 # Raise this, in a migration that converts what is stored, when files or JSON fields change their layout.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NEWER_RELEASE = "This data was saved by a newer release of labelaudit. Upgrade labelaudit to open it."
 
 

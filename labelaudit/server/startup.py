@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from labelaudit.installation import check_not_hidden
 from pipelines.errors import InputError
 
 
@@ -18,6 +19,7 @@ def start_django() -> None:
     if sys.platform == "win32":
         raise InputError("The server runs on Linux and macOS. On Windows, start it inside WSL.")
     os.environ["DJANGO_SETTINGS_MODULE"] = "labelaudit.settings"
+    check_not_hidden("surveys")
     os.umask(0o077)  # the database and backups hold patient data
     try:
         django.setup()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipelines.errors import InputError
 from pipelines.labelled import NO_LABEL, LabelColumn
 
 CONTROLS_PER_STRATUM = 4
@@ -21,8 +20,6 @@ def draw_controls(
     reviewed in any case (flags, rows decided earlier): their probability is 1. A row with no label
     in any column is never drawn, and its probability is 0.
     """
-    if count < 0:
-        raise InputError(f"The number of controls must be 0 or more, not {count}.")
     control, probability = np.zeros(len(excluded), bool), excluded.astype(float)
     random = np.random.default_rng(seed)
     for rows, drawn in strata(suspicion, excluded, count, labels):

@@ -3,14 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from pipelines.audit.methods import method_of
 from pipelines.audit.settings import FOLDS, AuditSettings
 from pipelines.errors import InputError
-from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.models.fitting import check_paper_size
-from pipelines.models.identical import identical_rows, join_identical
-from pipelines.models.splitting import split_units
-
-NO_FOLD = -1
+from pipelines.labelled import NO_FOLD, NO_LABEL, LabelColumn, LabelledData
+from pipelines.models.splits import split_units
 
 
 def assign_folds(data: LabelledData, label: LabelColumn, settings: AuditSettings) -> np.ndarray:
@@ -23,17 +20,16 @@ def assign_folds(data: LabelledData, label: LabelColumn, settings: AuditSettings
             f"The label column {label.name!r} needs at least two classes of {FOLDS} or more rows each. "
             "Add rows, or merge rare classes."
         )
-    check_paper_size(counts - counts // FOLDS, settings)
+    method = method_of(settings)
+    method.check_size(counts - counts // FOLDS)
     units = None if data.groups is None else data.groups[labelled]
     if units is not None and len(np.unique(units)) < FOLDS:
         raise InputError(
             f"The rows labelled in {label.name!r} come from fewer than {FOLDS} subjects, and each fold needs "
             "its own. Add subjects, or choose no group column."
         )
-    if settings.method == "tuned":
-        units = join_identical(units, identical_rows(data.features)[labelled])
     folds = np.full(len(labelled), NO_FOLD)
-    folds[labelled] = split_rows(codes, units, settings.seed)
+    folds[labelled] = split_rows(codes, method.units(data.features[labelled], units), settings.seed)
     return folds
 
 

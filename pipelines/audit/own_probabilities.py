@@ -26,10 +26,11 @@ def read_probabilities(
 def _checked(given: ArrayLike, label: LabelColumn) -> np.ndarray:
     subject = f"The probabilities for {label.name!r}"
     classes = ", ".join(map(repr, label.classes))
+    is_named = False
     if isinstance(given, pd.DataFrame):
         named = given.rename(columns=lambda name: str(name).strip())
         if sorted(named.columns) == sorted(label.classes):
-            given = named[list(label.classes)]
+            given, is_named = named[list(label.classes)], True
         elif not isinstance(given.columns, pd.RangeIndex):
             raise InputError(f"{subject} need one column named after each class: {classes}.")
     try:
@@ -43,6 +44,8 @@ def _checked(given: ArrayLike, label: LabelColumn) -> np.ndarray:
             f"and a column for each of {classes}."
         )
     labelled = label.codes != NO_LABEL
+    if not is_named:
+        matrix = matrix[:, _sorted_columns(matrix[labelled], label.codes[labelled], label.classes)]
     valid = (matrix >= 0).all(axis=1) & (np.abs(matrix.sum(axis=1) - 1) < 0.011)
     if (faulty := np.flatnonzero(labelled & ~valid)).size:
         raise InputError(f"{subject} must be 0 or more and add up to 1; those of row {faulty[0] + 1} do not.")
@@ -50,6 +53,13 @@ def _checked(given: ArrayLike, label: LabelColumn) -> np.ndarray:
         raise InputError(f"{subject} seem to have their columns in another order than {classes}.")
     matrix[~labelled] = np.nan
     return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def _sorted_columns(matrix: np.ndarray, codes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Each class's column. scikit-learn sorts 2 before 10 but "10" before "2", and cells do not tell."""
+    by_value, as_text = np.arange(len(classes)), np.argsort(np.argsort(classes))
+    centred = matrix - matrix.mean(axis=0)
+    return max(by_value, as_text, key=lambda order: centred[np.arange(len(codes)), order[codes]].sum())
 
 
 def _columns_look_swapped(matrix: np.ndarray, codes: np.ndarray) -> bool:

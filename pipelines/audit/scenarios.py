@@ -13,25 +13,8 @@ from pipelines.audit.review import Review
 from pipelines.labelled import LabelColumn
 
 
-def fold_scores(
-    label: LabelColumn,
-    folds: np.ndarray,
-    probabilities: Mapping[str, np.ndarray],
-    test_labels: Mapping[str, np.ndarray],
-) -> pd.DataFrame:
-    """One line for each training, set of test labels (a one-hot matrix) and fold (from 1)."""
-    lines = []
-    for training, held_out in probabilities.items():
-        for name, labels in test_labels.items():
-            for fold in np.unique(folds[folds >= 0]):
-                rows = folds == fold
-                scores = Scorer(held_out[rows], labels[rows], label.positive).scores()
-                lines.append((training, name, int(fold) + 1, *scores))
-    return pd.DataFrame(lines, columns=["training", "test_labels", "fold", *METRICS])
-
-
 def estimate_lines(estimates: Mapping[str, Interval]) -> pd.DataFrame:
-    """The estimate for each training, in the layout of `fold_scores` with `_low` and `_high` columns."""
+    """The estimate for each training, laid out as `Scenarios.by_fold`, with `_low` and `_high` columns."""
     return pd.DataFrame(
         {"training": training, "test_labels": "estimated", "fold": "all"}
         | dict(zip(METRICS, estimate.value, strict=True))
@@ -79,7 +62,15 @@ class Scenarios:
 
     @cached_property
     def by_fold(self) -> pd.DataFrame:
-        return fold_scores(self.label, self.folds, self.probabilities, self.test_labels)
+        """One line for each training, set of test labels and fold (from 1)."""
+        lines = []
+        for training, held_out in self.probabilities.items():
+            for name, labels in self.test_labels.items():
+                for fold in np.unique(self.folds[self.folds >= 0]):
+                    rows = self.folds == fold
+                    scores = Scorer(held_out[rows], labels[rows], self.label.positive).scores()
+                    lines.append((training, name, int(fold) + 1, *scores))
+        return pd.DataFrame(lines, columns=["training", "test_labels", "fold", *METRICS])
 
     @cached_property
     def means(self) -> pd.DataFrame:

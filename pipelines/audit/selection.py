@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.audit.controls import draw_controls
+from pipelines.audit.flags import Flags
+from pipelines.audit.settings import Effort
 from pipelines.labelled import LabelColumn
 
 
@@ -29,25 +31,26 @@ class Selection:
 
 def select_rows(
     labels: Sequence[LabelColumn],
-    suspicion: np.ndarray,
-    flagged: np.ndarray,
-    earlier: np.ndarray,
-    *,
-    budget: int | None,
-    controls: int,
+    flags: Sequence[Flags],
+    effort: Effort,
     seed: int,
+    earlier: np.ndarray | None = None,
 ) -> Selection:
     """The most suspicious flagged rows within the budget, and controls from all the rest.
 
-    `suspicion` and `flagged` have one line for each label column. Flags past the budget can be
-    drawn as controls, so that every row has a chance of review.
+    Flags past the budget can be drawn as controls, so that every row has a chance of review.
     """
-    flagged = flagged.astype(bool) & ~earlier
-    candidates = np.flatnonzero(flagged.any(axis=0))
-    if budget is not None:
-        priority = np.where(flagged, suspicion, 0).max(axis=0)[candidates]
-        flagged[:, candidates[np.argsort(-priority, kind="stable")[budget:]]] = False
-    control, inclusion_probability = draw_controls(
-        np.fmax.reduce(suspicion), flagged.any(axis=0) | earlier, controls, seed, labels
-    )
-    return Selection(flagged, control, inclusion_probability, earlier)
+    earlier = np.zeros(len(flags[0].flagged), bool) if earlier is None else earlier
+    flagged = np.array([each.flagged for each in flags]) & ~earlier
+    if effort.budget is not None:
+        flagged[:, review_order(flags, earlier)[effort.budget :]] = False
+    suspicion = np.fmax.reduce([each.suspicion for each in flags])
+    excluded = flagged.any(axis=0) | earlier
+    return Selection(flagged, *draw_controls(suspicion, excluded, effort.controls, seed, labels), earlier)
+
+
+def review_order(flags: Sequence[Flags], earlier: np.ndarray) -> np.ndarray:
+    """The labelled rows that are still open: flags as a budget takes them, then the rest by suspicion."""
+    priority = np.fmax.reduce([each.suspicion + 2 * each.flagged for each in flags])
+    rows = np.flatnonzero(~earlier & ~np.isnan(priority))
+    return rows[np.argsort(-priority[rows], kind="stable")]

@@ -1,42 +1,60 @@
-"""The choices that decide an audit's result."""
+"""The choices that decide an audit's result. Free of numeric imports, for forms and `--help`."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any
 
 from pipelines.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pipelines.inputs.kind import InputKind, PlainColumns
+from pipelines.options import LARGEST_COUNT, Options, option, seed_option
 
 FOLDS = 5
-METHODS = ("tuned", "paper")
-CLASSIFIERS = ("gp", "logistic")
+METHODS = {"tuned": "Tuned (recommended)", "paper": "The posture study's recipe"}
+CLASSIFIERS = {"gp": "Gaussian process", "logistic": "logistic regression"}
 TRAININGS = ("plain", "confident")
 
 
-class FittedEncoder(Protocol):
-    def transform(self, features: "pd.DataFrame", /) -> "pd.DataFrame": ...
-
-
-class Encoder(Protocol):
-    """Makes other features out of the table's, learning from a fold's training rows only."""
-
-    def fit(self, features: "pd.DataFrame", /) -> FittedEncoder: ...
+@dataclass(frozen=True)
+class MethodOptions(Options):
+    method: str = option(
+        "tuned",
+        "Method",
+        "The posture study's recipe (paper) finds fewer wrong labels and suits only small, narrow tables.",
+        choices=METHODS,
+    )
+    seed: int = seed_option("The same seed gives the same folds, flags and controls.")
 
 
 @dataclass(frozen=True)
-class AuditSettings:
-    method: str = "tuned"
-    seed: int = 0
+class AuditSettings(MethodOptions):
     classifier: Any = "gp"  # one of CLASSIFIERS, or a scikit-learn classifier
-    encoder: Encoder | None = None
+    input: InputKind = field(default_factory=PlainColumns)
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"There is no method {self.method!r}. Choose 'tuned' or 'paper'.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
-        if self.classifier not in CLASSIFIERS and not hasattr(self.classifier, "predict_proba"):
+        super().__post_init__()
+        if self.classifier not in tuple(CLASSIFIERS) and not hasattr(self.classifier, "predict_proba"):
             raise InputError(
                 "The classifier must be 'gp', 'logistic' or a scikit-learn classifier with predict_proba."
             )
+
+
+@dataclass(frozen=True)
+class Effort(Options):
+    """How many rows the experts get."""
+
+    budget: int | None = option(
+        None,
+        "Most flagged rows to review",
+        "All of them, if left empty. With a limit, the most suspicious go to the experts.",
+        least=0,
+        most=LARGEST_COUNT,
+        metavar="N",
+    )
+    controls: int = option(
+        100,
+        "Controls",
+        "Unflagged rows, mixed in at random. They keep the experts blind and make an honest score possible. "
+        "With 0, only flags are rechecked, which flatters the model.",
+        least=0,
+        most=LARGEST_COUNT,
+        metavar="N",
+    )

@@ -12,13 +12,13 @@ from scipy.linalg import lapack
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from pipelines.models.fitting import TrainingRows
 from pipelines.models.gaussian_process import GaussianProcessClassifier
 from pipelines.models.kernels import Kernel
 from pipelines.models.laplace import exact_mode
 from pipelines.models.posterior import Posterior
 from pipelines.models.predictor import Predictor
-from pipelines.models.splitting import thin_classes
+from pipelines.models.rows import TrainingRows
+from pipelines.models.splits import thin_classes
 
 SMALL_TABLE = 3500
 LARGE_TABLE = 25_000

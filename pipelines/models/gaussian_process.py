@@ -14,7 +14,7 @@ from pipelines.models.kernels import Kernel
 from pipelines.models.laplace import exact_mode, inducing_mode
 from pipelines.models.length_scales import deal_blocks, learn_kernel
 from pipelines.models.posterior import Posterior
-from pipelines.models.splitting import split_units
+from pipelines.models.splits import split_units
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_ROWS = 4000

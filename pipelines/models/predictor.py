@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from pipelines.audit.settings import AuditSettings, FittedEncoder
 from pipelines.errors import InputError
+from pipelines.inputs.kind import FittedEncoder
 from pipelines.models.columns import Columns
 from pipelines.models.encoding import Encoding
 from pipelines.models.kernels import Kernel
@@ -85,16 +85,3 @@ class Predictor:
 
 def _flatten(prefix: str, value: Any) -> dict[str, np.ndarray]:
     return {f"{prefix}.{field.name}": np.asarray(getattr(value, field.name)) for field in fields(value)}
-
-
-def fit_predictor(
-    features: pd.DataFrame,
-    codes: np.ndarray,
-    n_classes: int,
-    settings: AuditSettings,
-    groups: np.ndarray | None = None,
-) -> Predictor:
-    """The model that a fold would train on these rows. Rows without a label are left out."""
-    from pipelines.models.fitting import fit_on_frame  # imports scikit-learn
-
-    return fit_on_frame(features, codes, n_classes, settings, groups)

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.errors import Question
 from pipelines.tables.limits import MAX_CATEGORIES
 from pipelines.tables.numerals import Numerals, matches, read_numerals
-from pipelines.tables.options import Question
 from pipelines.tables.spellings import Distinct, shorten
 from pipelines.tables.typed_files import is_number
 
@@ -139,7 +139,6 @@ def _decimal(name: str, numerals: Numerals, notation: Notation) -> str:
     one = read_numerals(ambiguous[:1])
     raise Question(
         f"In column {shorten(name)}, {example} could be {one.values('.')[0]:g} or {one.values(',')[0]:g}.",
-        "Name the decimal mark with --decimal point or --decimal comma.",
         "decimal",
         {
             mark: f"The decimal mark is a {word}: {example} is {_in_words(one.values(mark)[0])}"

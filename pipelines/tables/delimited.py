@@ -59,10 +59,7 @@ def read_delimited(raw: bytes, options: ReadOptions) -> Grid:
 def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     if raw.isascii() and not encoding:  # nothing to decode
         return raw, "ascii"
-    try:
-        candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else ENCODINGS
-    except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+    candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else ENCODINGS
     # Symbols and short cells look like noise to the library, so its ranking is left aside:
     # bytes that are valid UTF-8 are UTF-8.
     matches = charset_normalizer.from_bytes(
@@ -71,8 +68,9 @@ def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(
-            f"The file is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}. Name its encoding "
-            "with --encoding, or save it as CSV UTF-8, xlsx, SPSS or Parquet."
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}. Name its encoding, "
+            "or save it as CSV UTF-8, xlsx, SPSS or Parquet.",
+            "encoding",
         )
     return str(match).encode(), match.encoding.replace("_", "-")
 
@@ -80,7 +78,7 @@ def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _sample(content: bytes) -> str:
     sample = content[:SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
     if sample.count("\0") > len(sample) / 4:
-        raise InputError("The file is not plain text. If it is UTF-16, say so with --encoding.")
+        raise InputError("The file is not plain text. If it is UTF-16, name that encoding.", "encoding")
     if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>\s*<|%PDF|\[?\s*\{\s*\")", sample):
         raise InputError("The file is HTML, XML, JSON or PDF. Save the table as CSV, xlsx, SPSS or Parquet.")
     return sample

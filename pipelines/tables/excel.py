@@ -10,7 +10,7 @@ import xlsxwriter
 
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
-from pipelines.tables.exporting import in_file_order
+from pipelines.tables.export import in_file_order
 from pipelines.tables.numerals import matches
 from pipelines.tables.table import Table
 from pipelines.tables.typed_files import as_text

@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 import pyarrow.compute as pc
 
-from pipelines.errors import InputError
+from pipelines.errors import InputError, Question
 from pipelines.tables.grid import Grid
 from pipelines.tables.numerals import matches
-from pipelines.tables.options import Question, ReadOptions
+from pipelines.tables.options import ReadOptions
 from pipelines.tables.resemblance import Resemblance
 from pipelines.tables.spellings import fold, some
 
@@ -89,10 +89,11 @@ def _find_header(top: dict[int, list[str]], body: Resemblance, grid: Grid) -> in
     line = int(grid.lines[positions[first]])
     raise Question(
         f"Line {line} looks like data, not column names: {some(rows[first], 6)}.",
-        f"If the file has no header, pass --no-header (columns are then named column_1 to "
-        f"column_{len(rows[first])}); otherwise give its line with --header.",
         "header",
-        {"0": "The file has no header: every line is data", str(line): f"Line {line} holds the column names"},
+        {
+            "0": f"The file has no header: name the columns column_1 to column_{len(rows[first])}",
+            str(line): f"Line {line} holds the column names",
+        },
     )
 
 
@@ -166,7 +167,8 @@ def _check_widths(grid: Grid, header: int | None, names: list[str], skipped: dic
         others = f" ({len(problems) - 1:,} more lines differ too)" if len(problems) > 1 else ""
         raise InputError(
             f"Line {grid.lines[position]} has {problems[position]} cells, but the table has {width}{others}. "
-            "Mend it, or leave it out with --skip-lines."
+            "Mend it, or skip the line.",
+            "skip_lines",
         )
 
 

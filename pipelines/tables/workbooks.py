@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from pipelines.errors import InputError
+from pipelines.errors import InputError, Question
 from pipelines.tables.grid import Grid, Origin, text_table
 from pipelines.tables.limits import MAX_CELLS, check_shape, check_unpacked_bytes
-from pipelines.tables.options import Question
 from pipelines.tables.spellings import find_name
 
 BATCH_ROWS = 20_000
@@ -75,7 +74,6 @@ def _choose(sheets: list[CalamineSheet]) -> CalamineSheet:
     if len(tables) > 1:
         raise Question(
             f"Several sheets hold a table: {', '.join(repr(sheet.name) for sheet in tables)}.",
-            "Choose one with --sheet.",
             "sheet",
             {sheet.name: f"{sheet.name} ({sheet.height:,} rows, {sheet.width} columns)" for sheet in tables},
         )

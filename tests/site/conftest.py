@@ -10,15 +10,15 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.urls import URLResolver, get_resolver, reverse
+from labelaudit.audits.images.storage import store_zip
+from labelaudit.audits.runs.launching import start_next_round
 from PIL import Image
 
 from labelaudit.accounts.tokens import create_token
-from labelaudit.audits.counterfactuals.asking import models_job
-from labelaudit.audits.counterfactuals.store import Store
-from labelaudit.audits.explanations.studies import ask_about_row, start_study
-from labelaudit.audits.images.storage import store_zip
+from labelaudit.audits.counterfactuals.actions import models_job
+from labelaudit.audits.counterfactuals.files import Store
 from labelaudit.audits.models import Dataset, Run
-from labelaudit.audits.runs.launching import start_next_round
+from labelaudit.audits.studies.actions import ask_about_row, start_study
 from labelaudit.jobs.models import FileChunk
 from surveys.models import Assignment
 

@@ -2,10 +2,14 @@
 
 import pytest
 
-from labelaudit.audits.datasets.storage import create_dataset, load_table
-from labelaudit.audits.runs import launching, storage
+from labelaudit.audits.datasets.actions import create_dataset
+from labelaudit.audits.datasets.files import load_table
+from labelaudit.audits.runs import files
+from labelaudit.audits.runs.launch import launch as launch_run
+from labelaudit.audits.runs.options import Launch
 from pipelines.examples import posture_table
-from pipelines.tables.proposals import choose_roles
+from pipelines.roles.proposal import propose_for_experts
+from pipelines.roles.record import RoleOptions
 from surveys import api as surveys
 
 
@@ -19,11 +23,13 @@ def example():
 def make_dataset(owner, run_jobs):
     """`make_dataset(frame, labels=[...], id=...)` uploads a frame and confirms its roles."""
 
-    def make(frame, **roles):
+    def make(frame, labels, **roles):
         dataset = create_dataset(owner, "table.csv", frame.to_csv(index=False).encode())
         run_jobs()
         dataset.refresh_from_db()
-        dataset.roles = choose_roles(load_table(dataset), **roles).to_json()
+        dataset.roles = propose_for_experts(
+            load_table(dataset), RoleOptions(labels, **roles), dataset.input
+        ).roles
         dataset.save()
         return dataset
 
@@ -41,7 +47,10 @@ def launch(owner, experts, run_jobs):
     """`launch(dataset, budget=5)` gives a run that has gone as far as it can without people."""
 
     def launch(dataset, **settings):
-        run = launching.launch(dataset, owner, experts[:2], experts[2], **{"controls": 20} | settings)
+        *panel, tiebreaker = (person.username for person in experts)
+        run = launch_run(
+            dataset, owner, Launch(experts=panel, tiebreaker=tiebreaker, **{"controls": 20} | settings)
+        )
         run_jobs()
         run.refresh_from_db()
         return run
@@ -54,7 +63,7 @@ def answer(experts, run_jobs):
     """`answer(run, truth)` has simulated experts give the labels in that frame and hand in."""
 
     def answer(run, truth, people=experts, **options):
-        rows, labels = storage.load_item_rows(run), storage.load_labels(run)
+        rows, labels = files.load_item_rows(run), files.load_labels(run)
 
         def choose(item):
             return [label.classes.index(str(truth[label.name].iloc[rows[item]])) for label in labels]

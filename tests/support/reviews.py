@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.audit.controls import draw_controls
-from pipelines.audit.flagging import Flags
+from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import Scorer, one_hot
 from pipelines.audit.review import NO_VOTE, Review, Votes
 from pipelines.audit.scenarios import Scenarios

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from labelaudit.accounts import people, throttling
+from labelaudit.accounts import lockout, people
 from labelaudit.accounts.forms import ChoosePasswordForm, FirstAdminForm
 from labelaudit.accounts.links import find_link, use_up
 from labelaudit.accounts.models import Link, User
@@ -68,7 +68,7 @@ def _join(request: HttpRequest, link: Link, admin: User) -> HttpResponse:
 
 
 def _sign_in(request: HttpRequest, person: User) -> HttpResponse:
-    throttling.unlock(person)
+    lockout.unlock(person)
     login(request, person, backend="django.contrib.auth.backends.ModelBackend")
     return redirect("/")
 

@@ -3,13 +3,13 @@ from typing import Any
 
 import numpy as np
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
-from labelaudit.audits.counterfactuals.store import Store
+from labelaudit.audits.counterfactuals.files import Store
+from labelaudit.audits.forms import TableField
+from labelaudit.audits.records import Display
 from pipelines.errors import InputError
 from pipelines.explain.counterfactuals.goal import LARGEST_VALUE, LARGEST_WEIGHT, Goal
 from pipelines.explain.counterfactuals.wording import value_text
-from pipelines.tables.limits import check_bytes
 
 FREEDOMS = {"": "May change", "fixed": "Fixed", "up": "Only up", "down": "Only down"}
 
@@ -112,7 +112,7 @@ class RowForm(forms.Form):
 
     def __init__(self, store: Store, data: Any = None) -> None:
         super().__init__(data)
-        self.store, self.id_name = store, store.run.roles.get("id")
+        self.store, self.id_name = store, store.run.roles.id
         self.fields["subject"].label = f"Find by {self.id_name}" if self.id_name else "Go to row"
 
     def clean_subject(self) -> int:
@@ -143,7 +143,7 @@ class SubjectForm(forms.Form):
                 )
             else:
                 low, high = (value_text(space, place, end[place]) for end in (space.low, space.high))
-                unit = store.run.dataset.display.get(name, {}).get("unit") or ""
+                unit = store.run.dataset.display.get(name, Display()).unit
                 self.fields[key] = number_field(label, help_text=f"Table: {low} to {high} {unit}")
 
     def clean(self) -> None:
@@ -153,9 +153,7 @@ class SubjectForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    table = forms.FileField(
-        help_text="One row a measurement, with the same feature columns. It needs no labels."
-    )
+    table = TableField(help_text="One row a measurement, with the same feature columns. It needs no labels.")
     subject = forms.CharField(
         label="Subject column",
         required=False,
@@ -166,10 +164,3 @@ class UploadForm(forms.Form):
         required=False,
         help_text="Dates or numbers. Left empty: a column of dates, or else the order of the rows.",
     )
-
-    def clean_table(self) -> UploadedFile:
-        try:
-            check_bytes(self.cleaned_data["table"].size)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
-        return self.cleaned_data["table"]

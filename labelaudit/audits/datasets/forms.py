@@ -1,17 +1,16 @@
-"""The upload, and the options for reading it."""
-
-import re
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 
-from pipelines.errors import InputError
-from pipelines.tables.limits import check_bytes
-from pipelines.tables.options import DECIMALS, SEPARATORS
+from labelaudit.accounts.models import User
+from labelaudit.accounts.people import established_admins
+from labelaudit.audits.datasets.columns import DISPLAY_LENGTHS, ColumnChange, ColumnChoice
+from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
+from labelaudit.audits.models import Dataset
+from pipelines.tables.options import DECIMALS, SEPARATORS, ReadOptions
 
 EXTENSIONS = ".csv,.tsv,.txt,.dat,.data,.gz,.xlsx,.xlsm,.xls,.sav,.zsav,.parquet"
-AUTOMATIC = [("", "Work it out")]
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -32,83 +31,84 @@ ENCODINGS = {
 }
 
 
+READ_CHOICES = {
+    "encoding": [*AUTOMATIC, *ENCODINGS.items()],
+    "separator": [*AUTOMATIC, *((mark, word.title()) for word, mark in SEPARATORS.items())],
+    "decimal": [*AUTOMATIC, *((mark, f"{word.title()}: 1{mark}5") for word, mark in DECIMALS.items())],
+}
+APPLY_ONLY_TO = {
+    "sheet": ["workbook"],
+    **dict.fromkeys(("encoding", "separator"), ("text",)),
+    **dict.fromkeys(("header", "skip_lines", "keep_lines"), ("text", "workbook")),
+}
+
+
 class UploadForm(forms.Form):
-    file = forms.FileField(label="Table", widget=forms.FileInput({"accept": EXTENSIONS}))
+    file = TableField(label="Table", widget=forms.FileInput({"accept": EXTENSIONS}))
     name = forms.CharField(
         label="Name (optional)", max_length=200, required=False, help_text="The file's name, if left empty."
     )
 
-    def clean_file(self) -> UploadedFile:
-        try:
-            check_bytes(self.cleaned_data["file"].size)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
-        return self.cleaned_data["file"]
+
+class ReadOptionsForm(OptionsForm):
+    options = ReadOptions
+
+    def __init__(self, dataset: Dataset, data: QueryDict | None = None) -> None:
+        """Once the file is read, it offers only what applies to that kind of file."""
+        preview = dataset.preview
+        sheets = {"sheet": [*AUTOMATIC, *((name, name) for name in preview.sheets)]} if preview else {}
+        super().__init__(data, initial=vars(dataset.read_options), choices=READ_CHOICES | sheets)
+        self.fields["sheet"].strip = False  # type: ignore[attr-defined]
+        for name, formats in APPLY_ONLY_TO.items():
+            if preview and preview.format not in formats:
+                del self.fields[name]
 
 
-class ListField(forms.CharField):
-    """Several values in one box, with spaces between them."""
+def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[str], dict[str, ColumnChange]]:
+    """The labels and the changes on a submitted page. As a Django form, 2,000 columns would take seconds."""
+    labels, changes = [], {}
+    for index, choice in enumerate(current):
+        role, shown = data.get(f"role-{index}", choice.role), f"shown-{index}" in data
+        labels += [choice.title] * (role == "label")
+        posted: dict[str, Any] = {
+            key: data.get(f"{key}-{index}", "").replace("\0", "") for key in DISPLAY_LENGTHS
+        }
+        changes[choice.title] = ColumnChange(
+            role=None if role in (choice.role, "label") else role,  # type: ignore[arg-type]
+            shown=None if (role, shown) == (choice.role, choice.shown) else shown,
+            positive=data.get(f"positive-{index}"),
+            **posted,
+        )
+    return labels, changes
 
-    def prepare_value(self, value: Any) -> Any:
-        return " ".join(map(str, value)) if isinstance(value, list) else value
 
-    def clean(self, value: Any) -> list[Any]:
-        return [part.rstrip(",;") for part in super().clean(value).split() if part.rstrip(",;")]
-
-
-class LinesField(ListField):
-    def clean(self, value: Any) -> list[int]:
-        parts = [part for text in super().clean(value) for part in text.split(",")]
-        if not all(re.fullmatch(r"[0-9]{1,9}", part) for part in parts):
-            raise forms.ValidationError("Give line numbers with spaces between them, such as 2 17 18.")
-        return [int(part) for part in parts]
-
-
-class ReadOptionsForm(forms.Form):
-    sheet = forms.CharField(required=False, max_length=100, strip=False)
-    encoding = forms.ChoiceField(required=False, choices=[*AUTOMATIC, *ENCODINGS.items()])
-    separator = forms.ChoiceField(
-        required=False, choices=[*AUTOMATIC, *((mark, word.title()) for word, mark in SEPARATORS.items())]
+class ImagesForm(forms.Form):
+    file = forms.FileField(
+        label="Zip file of images",
+        help_text="PNG, JPEG, WebP, TIFF, BMP or GIF, up to 1 GB in all. Export DICOM files as PNG first.",
+        widget=forms.FileInput(attrs={"accept": ".zip"}),
     )
-    decimal = forms.ChoiceField(
-        label="Decimal mark",
-        required=False,
-        choices=[*AUTOMATIC, *((mark, f"{word.title()}: 1{mark}5") for word, mark in DECIMALS.items())],
-    )
-    header = forms.IntegerField(
-        label="Header line",
-        required=False,
-        min_value=0,
-        max_value=10**9,
-        help_text="0 if there is none.",
-    )
-    missing = ListField(label="Marks for “no value”", required=False, help_text="Such as -99 999 NA")
-    skip_lines = LinesField(label="Lines to skip", required=False, help_text="Such as 2 17 18")
-    keep_lines = LinesField(
-        label="Lines to keep", required=False, help_text="Data that was taken for a total or note"
-    )
-    exact_spelling = forms.BooleanField(label="Keep spellings apart (Aa and aa, 1 and 1.0)", required=False)
 
-    @classmethod
-    def reworded(cls, message: str) -> str:
-        """The reader's messages name options of the command line; here those are fields."""
-        for name, field in cls.base_fields.items():
-            message = message.replace(f"--{name.replace('_', '-')}", f"“{field.label or name.title()}”")
-        return message
 
-    def fit_to(self, preview: dict[str, Any]) -> None:
-        """Offer only what applies to this kind of file."""
-        unused = [] if preview["format"] == "text" else ["encoding", "separator"]
-        if preview["format"] == "workbook":
-            sheets = [*AUTOMATIC, *((name, name) for name in preview["sheets"])]
-            self.fields["sheet"].widget = forms.Select(choices=sheets)
-        else:
-            unused += (
-                ["sheet"] if preview["format"] == "text" else ["sheet", "header", "skip_lines", "keep_lines"]
-            )
-        for name in unused:
-            del self.fields[name]
+class ShareForm(forms.Form):
+    admin = forms.ModelChoiceField(User.objects.none(), label="Share with", empty_label="Choose an admin")
 
-    def options(self) -> dict[str, Any]:
-        """Only what the admin has set. A header on line 0 counts as set."""
-        return {k: v for k, v in self.cleaned_data.items() if v is not False and v not in ("", None, [])}
+    def __init__(self, dataset: Dataset, *args: Any) -> None:
+        super().__init__(*args)
+        self.candidates = established_admins().exclude(pk=dataset.owner_id).exclude(shared_datasets=dataset)
+        self.fields["admin"].queryset = self.candidates  # type: ignore[attr-defined]
+
+
+class DeleteForm(forms.Form):
+    name = forms.CharField(
+        label="Type the dataset’s name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+    def __init__(self, dataset: Dataset, *args: Any) -> None:
+        super().__init__(*args)
+        self.dataset = dataset
+
+    def clean_name(self) -> None:
+        # A page shows any run of white space as one space.
+        if self.cleaned_data["name"].split() != self.dataset.name.split():
+            raise forms.ValidationError("That is not this dataset’s name. Nothing was deleted.")

@@ -1,51 +1,34 @@
 """The methods paragraphs and the record of what produced a result, from the run's own settings."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Any
 
 import pandas as pd
 
-from labelaudit.audits.images.storage import upload_in_use
 from labelaudit.audits.models import Run
-from labelaudit.audits.results.stored import CLASSIFIER_NAMES
-from labelaudit.audits.sensors.encoding import encoder_for
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
+from pipelines.audit.methods import method_of
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
+from pipelines.audit.summary import LabelSummary
 from pipelines.sections import Chart, Listing, Section
 from surveys.api import AnswerRecord
 
 LIBRARIES = ("labelaudit", "numpy", "scipy", "pandas", "scikit-learn", "cleanlab")
 MOST_NAMED = 20
-PREPARATION = {
-    "paper": "Median imputation, standardisation and SMOTENC oversampling to equal classes",
-    "tuned": "Imputation, robust scaling and SMOTENC oversampling, weighted to keep the class shares,",
-}
-GAUSSIAN_PROCESS = {
-    "paper": "The Gaussian process had a fixed unit RBF kernel and used the Laplace approximation.",
-    "tuned": "The Gaussian process used the Laplace approximation, with inducing points on large tables. "
-    "Its length scales and calibration were learned from training rows. For flagging only, its "
-    "probabilities were blended with those of companion models.",
-}
-FLAGGING = {
-    "paper": "Within each fold, cleanlab's confident learning flagged labels from held-out probabilities.",
-    "tuned": "Labels were flagged from held-out probabilities, with cleanlab's confident learning and a "
-    "model of the label noise.",
-}
 
 
 def describe_model(run: Run) -> str:
-    features = _named(run.roles["features"], "feature")
-    if encoder := encoder_for(run):
+    features = _named(run.roles.features, "feature")
+    if encoder := run.input.describe():
         features += f", encoded by {encoder}"
-    return f"{CLASSIFIER_NAMES[run.classifier]} classification (method “{run.method}”) on {features}"
+    return f"{run.model_name} classification (method “{run.method}”) on {features}"
 
 
 def methods_section(
-    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[Mapping[str, Any]]
+    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[LabelSummary]
 ) -> Section:
     paragraphs = [
         _model(run, summaries),
@@ -60,14 +43,12 @@ def _named(names: Sequence[str], noun: str) -> str:
     return counted(len(names), noun) + (f" ({', '.join(names)})" if 0 < len(names) <= MOST_NAMED else "")
 
 
-def _model(run: Run, summaries: Sequence[Mapping[str, Any]]) -> str:
+def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
     columns = "; ".join(
-        f"{each['label']} ({counted(each['labelled_rows'], 'labelled row')}, {len(each['classes'])} classes)"
+        f"{each.label} ({counted(each.labelled_rows, 'labelled row')}, {len(each.classes)} classes)"
         for each in summaries
     )
-    grouping = (
-        f", keeping rows with the same {run.roles['group']} in one fold" if run.roles.get("group") else ""
-    )
+    grouping = f", keeping rows with the same {run.roles.group} in one fold" if run.roles.group else ""
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "
         f"{version('labelaudit')}: {columns}.",
@@ -75,9 +56,7 @@ def _model(run: Run, summaries: Sequence[Mapping[str, Any]]) -> str:
         and f"This was round {run.round}: its given labels were the corrected labels of the round before.",
         f"Held-out probabilities came from {describe_model(run)}, in stratified {FOLDS}-fold cross-validation"
         f"{grouping} (seed {run.seed}).",
-        f"{PREPARATION[run.method]} were fitted on training rows only.",
-        run.classifier == "gp" and GAUSSIAN_PROCESS[run.method],
-        FLAGGING[run.method],
+        method_of(run.settings).describe(),
         "Each fold was also trained with confident learning, which drops the training rows that cleanlab "
         "disputes in an inner cross-validation.",
     ]
@@ -85,7 +64,7 @@ def _model(run: Run, summaries: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _survey(
-    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[Mapping[str, Any]]
+    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[LabelSummary]
 ) -> str:
     if not selection.sent.any():
         return "No row was flagged or drawn as a control, so there was no survey."
@@ -120,27 +99,28 @@ def _survey(
     return text
 
 
-def _unanswered(summaries: Sequence[Mapping[str, Any]]) -> int:
-    return sum(each["counts"]["all"]["unanswered"] for each in summaries)
+def _unanswered(summaries: Sequence[LabelSummary]) -> int:
+    return sum(each.counts["all"].unanswered for each in summaries)
 
 
 def _shown(run: Run) -> str:
-    signals = ["the plotted signals"] if run.sensor else []
-    images = ["any images attached to the row"] if upload_in_use(run.dataset) else []
-    columns = [name for name in run.roles["shown"] if not (run.sensor and name in run.roles["features"])]
+    signals = [run.input.shown_as] if run.input.shown_as else []
+    images = ["any images attached to the row"] if run.dataset.images else []
+    plotted = run.input.bundled(run.roles.features)
+    columns = [name for name in run.roles.shown if name not in plotted]
     return (
         " and ".join([*signals, *([_named(columns, "column")] if columns else []), *images]) or "no columns"
     )
 
 
-def _analysis(run: Run, selection: Selection, summaries: Sequence[Mapping[str, Any]]) -> str:
+def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary]) -> str:
     text = (
         "Folds and predictions did not change with the review. Each row was assigned its most probable "
         "class. PRAUC (average precision), F1, MCC and accuracy are given as mean ± SD over folds, on given "
         "and on corrected labels. "
     )
     sampled = (selection.inclusion_probability[selection.control] < 1).any() or _unanswered(summaries)
-    if sampled and any(each["wrong_labels_left"] for each in summaries):
+    if sampled and any(each.wrong_labels_left for each in summaries):
         text += (
             "Their values under a review of every row were estimated over the pooled folds with a "
             "model-assisted difference estimator, weighting controls by their inverse inclusion "
@@ -150,7 +130,7 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[Mapping[str, A
         )
     return (
         f"{text}Differences between models have paired bootstrap intervals over "
-        f"{'subjects' if run.roles.get('group') else 'rows'}. Agreement is Cohen's kappa with a Dirichlet "
+        f"{'subjects' if run.roles.group else 'rows'}. Agreement is Cohen's kappa with a Dirichlet "
         "posterior interval; shares have Wilson intervals."
     )
 

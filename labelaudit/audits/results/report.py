@@ -1,50 +1,55 @@
 """One HTML file with everything in it. It is put together on request, so later explanations join it."""
 
 import base64
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from django.template.loader import render_to_string
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.results import stored
-from labelaudit.audits.results.comparing import comparison_lines
-from labelaudit.audits.sections.store import load_section, load_sections
+from labelaudit.audits.results.files import (
+    METHODS,
+    finished_comparisons,
+    further_sections,
+    label_sections,
+    side_by_side,
+)
+from labelaudit.audits.sections import Outline, load_section
 from labelaudit.jobs import files
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
-Outline = dict[str, Any]
 
 
-def chapters(run: Run) -> list[dict[str, Any]]:
-    """Each has a title, and sections with the scope that holds their files."""
-    comparisons = stored.finished_comparisons(run)
-    found: list[dict[str, Any]] = [
-        {"title": "", "sections": [(run.scope, load_section(run.scope, stored.METHODS))]}
-    ]
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    sections: list[Outline]
+    lines: list[dict[str, object]] = field(default_factory=list)  # the runs side by side
+
+
+def chapters(run: Run) -> list[Chapter]:
+    runs = [run, *finished_comparisons(run)]
+    found = [Chapter("", [load_section(run.scope, METHODS)])]
     for position, name in enumerate(run.label_names):
-        sections = [
-            (each.scope, section)
-            for each in (run, *comparisons)
-            for section in stored.label_sections(each, position)
-        ]
-        lines = comparison_lines(run, comparisons, position) if comparisons else []
-        found.append({"title": f"Results for {name}", "sections": sections, "lines": lines})
-    if further := load_sections(run.scope, "report-"):
-        found.append({"title": "Further analyses", "sections": [(run.scope, each) for each in further]})
+        sections = [section for each in runs for section in label_sections(each, position)]
+        found.append(
+            Chapter(f"Results for {name}", sections, side_by_side(runs, position) if runs[1:] else [])
+        )
+    if further := further_sections(run):
+        found.append(Chapter("Further analyses", further))
     return found
+
+
+def figures(parts: list[Chapter]) -> Iterator[tuple[Outline, Outline, str, bytes]]:
+    """Each section's files, with their block and their kind."""
+    for section in (section for chapter in parts for section in chapter.sections):
+        for block in section["blocks"]:
+            for kind in sorted(MEDIA_TYPES.keys() & block.keys()):
+                yield section, block, kind, files.load(section["scope"], block[kind])
 
 
 def render_report(run: Run, nonce: str = "") -> str:
     parts = chapters(run)
-    for chapter in parts:
-        chapter["sections"] = [_embedded(scope, section) for scope, section in chapter["sections"]]
-    context = {"run": run, "chapters": parts, "summaries": stored.summaries(run), "nonce": nonce}
-    return render_to_string("audits/results/report.html", context)
-
-
-def _embedded(scope: str, section: Outline) -> Outline:
-    for block in section["blocks"]:
-        for kind in MEDIA_TYPES.keys() & block.keys():
-            content = base64.b64encode(files.load(scope, block[kind])).decode()
-            block[f"{kind}_url"] = f"data:{MEDIA_TYPES[kind]};base64,{content}"
-    return section
+    for _, block, kind, content in figures(parts):
+        block[f"{kind}_url"] = f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(content).decode()}"
+    return render_to_string("audits/results/report.html", {"run": run, "chapters": parts, "nonce": nonce})

@@ -8,4 +8,6 @@ urlpatterns = [
     path("runs/<int:run_id>/report/", views.report, name="report"),
     path("runs/<int:run_id>/bundle/", views.bundle, name="bundle"),
     path("runs/<int:run_id>/bundle.zip", views.bundle_file, name="bundle_file"),
+    path("runs/<int:run_id>/exports/<str:name>", views.export, name="export"),
+    path("runs/<int:run_id>/exports/<str:name>/progress/", views.export_progress, name="export_progress"),
 ]

@@ -7,14 +7,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
-from labelaudit.audits.exports.catalogue import download_name
-from labelaudit.audits.journal import record
-from labelaudit.audits.models import Run
-from labelaudit.audits.results import bundling, stored
-from labelaudit.audits.results.comparing import comparison_lines
+from labelaudit.audits.models import Analysis, Run
+from labelaudit.audits.results import actions
+from labelaudit.audits.results.files import finished_comparisons, label_sections, side_by_side
 from labelaudit.audits.results.report import render_report
-from labelaudit.jobs import files
-from labelaudit.jobs.downloads import download
+from labelaudit.audits.runs.status import is_decided
 
 
 @admin_required
@@ -29,9 +26,9 @@ def results(request: SignedInRequest, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "position": position,
-        "summary": stored.summaries(run)[position],
-        "sections": stored.label_sections(run, position),
-        "report_name": download_name(run, "report.html"),
+        "summary": run.summaries[position],
+        "sections": label_sections(run, position),
+        "report_name": actions.download_name(run, "report.html"),
     }
     return render(request, "audits/results/results.html", context)
 
@@ -43,12 +40,12 @@ def compare(request: SignedInRequest, run_id: int) -> HttpResponse:
     if run.state != Run.State.DONE:
         return redirect(run)
     position = _chosen_position(request, run)
-    finished = stored.finished_comparisons(run)
+    finished = finished_comparisons(run)
     context = {
         "run": run,
         "position": position,
-        "lines": comparison_lines(run, finished, position),
-        "sections": [section for each in finished for section in stored.label_sections(each, position)],
+        "lines": side_by_side([run, *finished], position),
+        "sections": [section for each in finished for section in label_sections(each, position)],
         "unfinished": run.comparisons.exclude(state=Run.State.DONE),
     }
     return render(request, "audits/results/compare.html", context)
@@ -68,22 +65,42 @@ def report(request: SignedInRequest, run_id: int) -> HttpResponse:
 def bundle(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = _audited_run(request, run_id)
     if request.method == "POST":
-        bundling.request_bundle(run, request.user)
+        actions.request_bundle(run, request.user)
         return redirect("audits:bundle", run.pk)
-    return render(
-        request, "audits/results/bundle.html", {"run": run, "jobs": list(bundling.bundle_jobs(run))}
-    )
+    return render(request, "audits/results/bundle.html", {"run": run, "analysis": actions.latest_bundle(run)})
 
 
 @admin_required
 @require_safe
 def bundle_file(request: SignedInRequest, run_id: int) -> HttpResponseBase:
-    run = _audited_run(request, run_id)
-    if not files.exists(run.scope, bundling.FILE):
-        return redirect("audits:bundle", run.pk)
-    record(run, request.user, f"downloaded {bundling.FILE}")
-    save_as = download_name(run, bundling.FILE)
-    return download(run.scope, bundling.FILE, content_type="application/zip", save_as=save_as)
+    made = actions.latest_bundle(_audited_run(request, run_id))
+    if not (made and made.is_done):
+        return redirect("audits:bundle", run_id)
+    return actions.hand_out(made, actions.BUNDLE, request.user)
+
+
+@admin_required
+@require_safe
+def export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase:
+    if not (analysis := _export(request, run_id, name)).is_done:
+        return redirect("audits:export_progress", run_id, name)
+    return actions.hand_out(analysis, name, request.user)
+
+
+@admin_required
+@require_safe
+def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpResponse:
+    analysis = _export(request, run_id, name)
+    return render(
+        request, "audits/results/export.html", {"run": analysis.run, "name": name, "analysis": analysis}
+    )
+
+
+def _export(request: SignedInRequest, run_id: int, name: str) -> Analysis:
+    run = get_run(request, run_id)
+    if name not in actions.EXPORTS or not is_decided(run):
+        raise Http404
+    return actions.export(run, name)
 
 
 def _audited_run(request: SignedInRequest, run_id: int) -> Run:

@@ -1,6 +1,7 @@
 """Admins name their panel. A name that they have not used before invites a new expert."""
 
 import json
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -20,6 +21,7 @@ def known_experts(dataset: Dataset, admin: User) -> QuerySet[User]:
 
 
 def find_or_invite(dataset: Dataset, admin: User, name: str) -> User:
+    name = name.strip()
     if expert := known_experts(dataset, admin).filter(username__iexact=name).first():
         return expert
     if User.objects.filter(username__iexact=name, is_admin=True).exists():
@@ -28,6 +30,22 @@ def find_or_invite(dataset: Dataset, admin: User, name: str) -> User:
     if not invitation.is_valid():
         raise InputError(f"{name}: {next(iter(invitation.errors.values()))[0]}")
     return invitation.save(admin)
+
+
+def original_raters(dataset: Dataset) -> list[str]:
+    assert dataset.preview and dataset.roles
+    return dataset.preview.classes.get(dataset.roles.rater or "", [])
+
+
+def rater_accounts(dataset: Dataset, usernames: Mapping[str, str], panel: Sequence[User]) -> dict[str, int]:
+    """`usernames` says which original raters are on the panel, and under what name."""
+    if unknown := set(usernames) - set(original_raters(dataset)):
+        raise InputError(f"The dataset has no rater {min(unknown)!r}.")
+    accounts = {person.username.casefold(): person.pk for person in panel}
+    for rater, name in usernames.items():
+        if name and name.casefold() not in accounts:
+            raise InputError(f"Rater {rater} is given as {name}, who is not on this panel.")
+    return {rater: accounts[name.casefold()] for rater, name in usernames.items() if name}
 
 
 def items_labelled_by(run: Run, person: User) -> list[UUID]:

@@ -1,11 +1,11 @@
-"""A finished survey's decisions, joined back to the table's rows. For workers."""
+"""A finished survey's decisions, joined back to the table's rows."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import storage
+from labelaudit.audits.runs import files
 from pipelines.audit.review import Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from surveys import api as surveys
@@ -16,7 +16,7 @@ def load_decisions(run: Run) -> list[dict[int, surveys.DecisionRecord]]:
     run = run.reviewed_run
     decisions: list[dict[int, surveys.DecisionRecord]] = [{} for _ in run.label_names]
     if run.survey_id:
-        rows = storage.load_item_rows(run)
+        rows = files.load_item_rows(run)
         for decision in surveys.decisions(run.survey_id):
             decisions[decision.question][rows[decision.item]] = decision
     return decisions
@@ -27,15 +27,15 @@ def load_answers(run: Run) -> list[tuple[int, surveys.AnswerRecord]]:
     run = run.reviewed_run
     if not run.survey_id:
         return []
-    rows = storage.load_item_rows(run)
+    rows = files.load_item_rows(run)
     return [(rows[answer.item], answer) for answer in surveys.answers(run.survey_id)]
 
 
 def load_reviews(run: Run, decisions: list[dict[int, surveys.DecisionRecord]] | None = None) -> list[Review]:
     """One for each label column. An empty label stays empty: it is not a wrong one."""
-    selection = storage.load_selection(run)
+    selection = files.load_selection(run)
     reviews = []
-    for label, decided in zip(storage.load_labels(run), decisions or load_decisions(run), strict=True):
+    for label, decided in zip(files.load_labels(run), decisions or load_decisions(run), strict=True):
         corrected, answered = label.codes.copy(), np.zeros(len(label.codes), bool)
         for row, decision in decided.items():
             answered[row] = decision.outcome != surveys.Outcome.UNANSWERED
@@ -59,13 +59,13 @@ def corrected_labels(run: Run) -> tuple[LabelColumn, ...]:
 
 
 def corrected_data(run: Run) -> LabelledData:
-    return replace(storage.load_data(run), labels=corrected_labels(run))
+    return replace(files.load_data(run), labels=corrected_labels(run))
 
 
 def settled_before(run: Run) -> np.ndarray:
     """The rows that the panel finished with in earlier rounds: each label decided or unresolved."""
     if run.previous is None:
-        return np.zeros(len(storage.load_folds(run, 0)), bool)
+        return np.zeros(len(files.load_folds(run, 0)), bool)
     reviews = load_reviews(run.previous)
     left_open = np.any([review.unreviewed for review in reviews], axis=0)
     return (reviews[0].sent | reviews[0].earlier) & ~left_open

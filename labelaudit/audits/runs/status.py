@@ -1,25 +1,22 @@
 """Where a run stands, for its page and the JSON API. The number of queries does not depend on its size."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from labelaudit.accounts.models import User
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import steps
+from labelaudit.audits.runs.steps import fold_key
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.progress import lacks_worker
+from labelaudit.jobs.schedule import Schedule
 from pipelines.audit.settings import FOLDS, TRAININGS
 from surveys import api as surveys
-
-STAGES = ("Train and flag", "Experts recheck", "Score", "Results")
-STAGE_OF_STATE = {"training": 0, "approval": 1, "reviewing": 1, "scoring": 2, "done": 4}
 
 
 @dataclass(frozen=True)
 class FoldLine:
     label: str
     training: str
-    jobs: list[Job | None]  # one for each fold; None until it is queued
+    states: list[str]  # of each fold's job; empty until that is queued
 
 
 @dataclass(frozen=True)
@@ -29,31 +26,41 @@ class PanelLine:
     progress: surveys.ExpertProgress | None  # None until the survey opens
 
 
-def run_status(run: Run) -> dict[str, Any]:
-    jobs = {job.key: job for job in steps.run_jobs(run)}
-    pending = [job for job in jobs.values() if job.is_pending]
-    survey = surveys.progress(run.survey_id) if run.survey_id else None
-    return {
-        "stages": STAGES,
-        "stage": STAGE_OF_STATE.get(run.state),
-        "fold_numbers": range(1, FOLDS + 1),
-        "fold_lines": [
-            FoldLine(label, training, [jobs.get(steps.fold_key(n, training, f)) for f in range(FOLDS)])
-            for training in TRAININGS
-            for n, label in enumerate(run.label_names)
-        ],
-        "other_steps": [job for job in pending if "fold" not in job.params],
-        "no_worker": lacks_worker(pending),
-        "flags": jobs[steps.FLAG].result if steps.FLAG in jobs else {},
-        "opened": jobs[steps.OPEN_SURVEY].result if steps.OPEN_SURVEY in jobs else {},
-        "survey": survey,
-        "panel": _panel(run, survey),
-    }
+@dataclass(frozen=True)
+class Status:
+    fold_lines: list[FoldLine]
+    other_steps: list[Job]
+    no_worker: bool
+    panel: list[PanelLine]
 
 
-def _panel(run: Run, survey: surveys.SurveyProgress | None) -> list[PanelLine]:
-    if survey is None:
+def run_status(run: Run) -> Status:
+    schedule = Schedule(run.scope)
+    pending = [job for job in schedule.jobs.values() if job.is_pending]
+
+    def state(key: str) -> str:
+        return "done" if f"{key}.npz" in schedule.files else getattr(schedule.jobs.get(key), "state", "")
+
+    folds = [
+        FoldLine(label, training, [state(fold_key(n, training, fold)) for fold in range(FOLDS)])
+        for training in TRAININGS
+        for n, label in enumerate(run.label_names)
+    ]
+    return Status(folds, [job for job in pending if job.kind != "fold"], lacks_worker(pending), _panel(run))
+
+
+def is_decided(run: Run) -> bool:
+    """Decisions are final once the survey ends, even if scoring then fails."""
+    run = run.reviewed_run
+    if run.state in (Run.State.SCORING, Run.State.DONE):
+        return True
+    return run.survey_id is not None and surveys.progress(run.survey_id).state == "finished"
+
+
+def _panel(run: Run) -> list[PanelLine]:
+    if run.survey_id is None:
         people = [*run.experts.all(), run.tiebreaker]
         return [PanelLine(person, person == run.tiebreaker, None) for person in people if person]
-    accounts = User.objects.in_bulk([line.expert_id for line in survey.experts])
-    return [PanelLine(accounts[line.expert_id], line.is_tiebreak, line) for line in survey.experts]
+    lines = surveys.progress(run.survey_id).experts
+    accounts = User.objects.in_bulk([line.expert_id for line in lines])
+    return [PanelLine(accounts[line.expert_id], line.is_tiebreak, line) for line in lines]

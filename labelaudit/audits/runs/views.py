@@ -1,7 +1,6 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,15 +9,19 @@ from django_htmx.http import HttpResponseClientRedirect
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.accounts.mail import mail_enabled
 from labelaudit.audits.access import get_dataset, get_run
-from labelaudit.audits.exports.catalogue import is_decided
-from labelaudit.audits.images.storage import upload_in_use
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import launching, steering
+from labelaudit.audits.runs import actions
 from labelaudit.audits.runs.forms import ComparisonForm, EffortForm, LaunchForm, ReplacementForm
-from labelaudit.audits.runs.panel import find_or_invite, known_experts
-from labelaudit.audits.runs.status import run_status
-from labelaudit.audits.sections.store import load_sections
+from labelaudit.audits.runs.launch import launch as launch_run
+from labelaudit.audits.runs.launch import start_comparison
+from labelaudit.audits.runs.panel import known_experts
+from labelaudit.audits.runs.status import is_decided, run_status
+from labelaudit.audits.sections import load_section
+from pipelines.audit.settings import FOLDS
 from pipelines.errors import InputError
+
+STAGES = ("Train and flag", "Experts recheck", "Score", "Results")
+STAGE_OF_STATE = {"training": 0, "approval": 1, "reviewing": 1, "scoring": 2, "done": 4}
 
 
 @admin_required
@@ -29,11 +32,10 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     form = LaunchForm(dataset, request.POST or None)
     if form.is_valid():
         try:
-            return redirect(form.launch(request.user))
+            return redirect(launch_run(dataset, request.user, form.chosen))
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, error.text)
     context = {"dataset": dataset, "form": form, "known_experts": known_experts(dataset, request.user)}
-    context["images"] = upload_in_use(dataset)
     return render(request, "audits/runs/launch.html", context)
 
 
@@ -49,13 +51,16 @@ def current_step(request: SignedInRequest, run_id: int) -> HttpResponse:
 @admin_required
 def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
-    context = {"run": run, **run_status(run)}
+    status = run_status(run)
+    context = {"run": run, **vars(status), "fold_numbers": range(1, FOLDS + 1)}
     if shown_state := request.GET.get("shown"):
         if shown_state != run.state:
             return HttpResponseClientRedirect(run.get_absolute_url())
         return render(request, "audits/runs/_status.html", context)
     context |= {
-        "invited": {line.person: None for line in context["panel"] if line.person.is_invited},
+        "stages": STAGES,
+        "stage": STAGE_OF_STATE.get(run.state),
+        "invited": {line.person: None for line in status.panel if line.person.is_invited},
         "replacement": ReplacementForm(run),
         "known_experts": known_experts(run.dataset, request.user),
         "mail_enabled": mail_enabled(),
@@ -69,9 +74,11 @@ def flags(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     form = EffortForm(request.POST or None, initial={"budget": run.budget, "controls": run.controls})
     if form.is_valid():
-        return _act(request, run, lambda: steering.approve(run, request.user, **form.cleaned_data))
-    context = {"run": run, "form": form, "sections": load_sections(run.reviewed_run.scope, "flags-")}
-    return render(request, "audits/runs/flags.html", context | run_status(run.reviewed_run))
+        return _act(request, run, lambda: actions.approve(run, request.user, form.chosen))
+    flagged = run.reviewed_run
+    sections = [load_section(flagged.scope, name) for name in ("flags-cost", "flags-ranked") if flagged.flags]
+    context = {"run": run, "form": form, "flags": flagged.flags, "sections": sections}
+    return render(request, "audits/runs/flags.html", context)
 
 
 @admin_required
@@ -87,7 +94,7 @@ def remind(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
 
     def send() -> None:
-        if reached := steering.remind(run, request.user):
+        if reached := actions.remind(run, request.user):
             messages.success(request, f"A reminder is on its way to {', '.join(map(str, reached))}.")
         else:
             messages.warning(request, "No expert with items waiting has a mail address.")
@@ -101,12 +108,10 @@ def replace_expert(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     form = ReplacementForm(run, request.POST)
 
-    @transaction.atomic  # a refused replacement invites nobody
     def replace() -> None:
         if not form.is_valid():
             raise InputError("Choose who is absent, and name who takes over.")
-        newcomer = find_or_invite(run.dataset, request.user, form.cleaned_data["newcomer"])
-        steering.replace_expert(run, request.user, form.cleaned_data["absent"], newcomer)
+        actions.replace_expert(run, request.user, form.cleaned_data["absent"], form.cleaned_data["newcomer"])
 
     return _act(request, run, replace)
 
@@ -116,7 +121,7 @@ def add_comparison(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id).reviewed_run
     form = ComparisonForm(run, request.POST or None)
     if form.is_valid():
-        return _act(request, run, lambda: launching.start_comparison(run, request.user, **form.cleaned_data))
+        return _act(request, run, lambda: start_comparison(run, request.user, **form.cleaned_data))
     return render(request, "audits/runs/add_comparison.html", {"run": run, "form": form})
 
 
@@ -125,6 +130,6 @@ def _act(request: SignedInRequest, run: Run, action: Callable[[], object]) -> Ht
     try:
         started = action()
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, error.text)
         return redirect(run)
     return redirect(started if isinstance(started, Run) else run)

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from typing import Any
 
 from django import template
@@ -10,5 +9,5 @@ register = template.Library()
 
 
 @register.inclusion_tag("jobs/_list.html", takes_context=True)
-def job_progress(context: template.Context, jobs: Iterable[Job]) -> dict[str, Any]:
-    return progress_context(jobs, context["request"].user.pk)
+def job_progress(context: template.Context, scope: str) -> dict[str, Any]:
+    return progress_context(Job.objects.filter(scope=scope), context["request"].user.pk)

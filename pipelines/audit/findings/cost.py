@@ -8,8 +8,9 @@ import pandas as pd
 from pipelines.audit.controls import change_chance, strata
 from pipelines.audit.estimates import likely_changes
 from pipelines.audit.findings.wording import NO_VALUE, counted
-from pipelines.audit.flagging import Flags
+from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import MCC, Scorer, one_hot
+from pipelines.audit.selection import review_order
 from pipelines.charts import COLOURS, new_figure, to_svg
 from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.sections import Chart, Listing, Section
@@ -26,15 +27,12 @@ def cost_section(
     *,
     controls: int,
     seconds: float,
-    method: str,
+    caveat: str,
 ) -> Section:
     """`flags` has an entry for each label column; `seconds` is one expert's time for an item."""
     suspicion = np.nan_to_num([each.suspicion for each in flags])
     flagged = np.array([each.flagged for each in flags]) & ~earlier
-    # The order in which a budget takes the flags, followed by the other rows.
-    priority = np.where(flagged, 1 + suspicion, suspicion).max(axis=0)
-    open_rows = np.flatnonzero(~earlier & np.any([label.codes != NO_LABEL for label in labels], axis=0))
-    order = open_rows[np.argsort(-priority[open_rows], kind="stable")]
+    order = review_order(flags, earlier)
     found = np.concatenate([[0], np.cumsum(suspicion.sum(axis=0)[order])])
     count = int(flagged.any(axis=0).sum())
 
@@ -44,9 +42,7 @@ def cost_section(
             f"Reviewing all {counted(count, 'flagged row')} should find about "
             f"{counted(found[count], 'wrong label')}, and take each of two experts {_time(count * seconds)}."
         )
-        if method == "paper":
-            text += " That is optimistic: the paper's method does not calibrate its suspicion."
-        blocks += [text, _yield_chart(found, count), _budgets(found, count, seconds)]
+        blocks += [f"{text} {caveat}".strip(), _yield_chart(found, count), _budgets(found, count, seconds)]
     blocks.append(_control_counts(labels, flags, flagged.any(axis=0) | earlier, controls, seconds))
     return Section("What the review will find and cost", blocks)
 

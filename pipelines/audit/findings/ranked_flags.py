@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pipelines.audit.flagging import Flags
+from pipelines.audit.flags import Flags
 from pipelines.labelled import LabelledData
 from pipelines.sections import Listing, Section
 
 SHOWN = 100
 
 
-def ranked_flags_section(data: LabelledData, flags: Sequence[Flags], earlier: np.ndarray) -> Section:
+def ranked_flags(data: LabelledData, flags: Sequence[Flags], earlier: np.ndarray) -> pd.DataFrame:
     """`flags` has an entry for each label column. Rows settled in an earlier round are left out."""
     by_column = []
     for label, each in zip(data.labels, flags, strict=True):
@@ -26,7 +26,10 @@ def ranked_flags_section(data: LabelledData, flags: Sequence[Flags], earlier: np
             "suspicion": each.suspicion[rows],
         }
         by_column.append(pd.DataFrame(columns))
-    ranked = pd.concat(by_column).sort_values("suspicion", ascending=False, kind="stable")
+    return pd.concat(by_column).sort_values("suspicion", ascending=False, kind="stable")
+
+
+def ranked_flags_section(ranked: pd.DataFrame) -> Section:
     if ranked.empty:
         return Section("Ranked flags", ["No label was flagged."])
     shown = ranked.head(SHOWN).assign(suspicion=lambda top: top["suspicion"].map("{:.0%}".format))

@@ -1,7 +1,6 @@
 """Whether another round would repay the experts' time."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from pipelines.audit.findings.wording import NO_VALUE, counted, share_with_limits
 from pipelines.audit.review import Votes
 from pipelines.audit.scenarios import Scenarios
+from pipelines.audit.summary import LabelSummary
 from pipelines.sections import Listing, Section
 
 WORTHWHILE_YIELD = 0.2  # one change for five items
@@ -63,22 +63,22 @@ def another_round(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> 
     )
 
 
-def rounds_section(summaries: Sequence[Mapping[str, Any]]) -> Section:
+def rounds_section(summaries: Sequence[LabelSummary]) -> Section:
     """`summaries` holds one label column's summary from each round so far."""
-    title, advice = "Is another round worth it?", summaries[-1]["another_round"]["reason"]
+    title, advice = "Is another round worth it?", summaries[-1].another_round.reason
     if len(summaries) == 1:
         return Section(title, [advice])
     lines = []
     for number, summary in enumerate(summaries, 1):
-        flags, left = summary["counts"]["flags"], summary["wrong_labels_left"]
-        answered = flags["sent"] - flags["unanswered"]
+        flags, left = summary.counts["flags"], summary.wrong_labels_left
+        answered = flags.sent - flags.unanswered
         lines.append(
             {
                 "Round": number,
                 "Flags answered": answered,
-                "Flags changed": share_with_limits(flags["changed"], answered),
-                "All labels changed": summary["counts"]["all"]["changed"],
-                "Wrong labels left": "{value:,.0f} ({low:,.0f} to {high:,.0f})".format(**left)
+                "Flags changed": share_with_limits(flags.changed, answered),
+                "All labels changed": summary.counts["all"].changed,
+                "Wrong labels left": f"{left.value:,.0f} ({left.low:,.0f} to {left.high:,.0f})"
                 if left
                 else NO_VALUE,
             }

@@ -1,6 +1,4 @@
-"""A label column's results as plain values, for pages, later rounds and the JSON API."""
-
-from typing import Any
+"""Sum a label column's results up."""
 
 import numpy as np
 
@@ -10,40 +8,37 @@ from pipelines.audit.findings.rounds import another_round
 from pipelines.audit.metrics import METRICS
 from pipelines.audit.review import Votes
 from pipelines.audit.scenarios import Scenarios
+from pipelines.audit.summary import Advice, Counts, FoldMean, LabelSummary, Limits
 
 
-def summarise(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> dict[str, Any]:
-    counts, label, full_review = (
-        review_counts(scenarios.review, votes),
-        scenarios.label,
-        scenarios.full_review,
-    )
-    worthwhile, reason = another_round(scenarios, votes, suspicion)
-    folds = scenarios.by_fold.groupby(["training", "test_labels"])[list(METRICS)]
-    scores: dict[str, dict[str, Any]] = {training: {} for training in scenarios.probabilities}
-    for (training, test_labels), lines in folds:
-        scores[training][test_labels] = lines.agg(["mean", "std"]).rename({"std": "sd"}).to_dict()
-    for training, estimate in scenarios.estimates.items():
-        scores[training]["estimated"] = by_metric(estimate)
-    return {
-        "label": label.name,
-        "classes": list(label.classes),
-        "positive": None if label.positive is None else label.classes[label.positive],
-        "labelled_rows": int(scenarios.review.labelled.sum()),
-        "counts": {
-            "flags": counts.loc["Flags"].to_dict(),
-            "controls": counts.loc["Controls"].to_dict(),
-            "all": counts.sum().to_dict(),
-        },
-        "scores": scores,
-        "wrong_labels_left": _limits(full_review.wrong_labels_left()) if full_review else None,
-        "another_round": {"worthwhile": worthwhile, "reason": reason},
+def summarise(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> LabelSummary:
+    label, full_review = scenarios.label, scenarios.full_review
+    counts = review_counts(scenarios.review, votes)
+    counted = {"flags": counts.loc["Flags"], "controls": counts.loc["Controls"], "all": counts.sum()}
+    scores: dict[str, dict[str, dict[str, FoldMean | Limits]]] = {
+        name: {} for name in scenarios.probabilities
     }
+    for (training, test_labels), lines in scenarios.by_fold.groupby(["training", "test_labels"]):
+        scores[training][test_labels] = {
+            name: FoldMean(*lines[name].agg(["mean", "std"])) for name in METRICS
+        }
+    for training, estimate in scenarios.estimates.items():
+        scores[training]["estimated"] = {**by_metric(estimate)}
+    return LabelSummary(
+        label=label.name,
+        classes=list(label.classes),
+        positive=label.positive_class,
+        labelled_rows=int(scenarios.review.labelled.sum()),
+        counts={kind: Counts(**line.to_dict()) for kind, line in counted.items()},
+        scores=scores,
+        wrong_labels_left=_limits(full_review.wrong_labels_left()) if full_review else None,
+        another_round=Advice(*another_round(scenarios, votes, suspicion)),
+    )
 
 
-def by_metric(interval: Interval) -> dict[str, dict[str, float]]:
+def by_metric(interval: Interval) -> dict[str, Limits]:
     return {metric: _limits(interval, position) for position, metric in enumerate(METRICS)}
 
 
-def _limits(interval: Interval, position: int | tuple[()] = ()) -> dict[str, float]:
-    return {name: float(getattr(interval, name)[position]) for name in ("value", "low", "high")}
+def _limits(interval: Interval, position: int | tuple[()] = ()) -> Limits:
+    return Limits(*(float(part[position]) for part in (interval.value, interval.low, interval.high)))

@@ -1,23 +1,27 @@
 """What a counterfactual has to achieve, and what it may touch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
+from statistics import mode
+from typing import TYPE_CHECKING
 
 from pipelines.errors import InputError
-from pipelines.explain.counterfactuals.cohort import Cohort
-from pipelines.explain.counterfactuals.space import ROUNDING_SLACK, FeatureSpace
+
+if TYPE_CHECKING:
+    from pipelines.explain.counterfactuals.cohort import Cohort
 
 DEFAULT_COUNT = 10
 MOST_COUNTERFACTUALS = 30
 LARGEST_WEIGHT = 10
 LARGEST_VALUE = 1e15
+WELL = {"healthy", "normal", "none", "benign", "control"}
+UNCHANGEABLE = {"age", "sex", "gender"}
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Plain data, so that a goal can be stored as JSON."""
+    """Plain data, which a run stores and pages load without the numeric libraries."""
 
     desired: str
     probability: float | None = None  # by default it is enough that the desired class is the likeliest
@@ -28,7 +32,16 @@ class Goal:
     diversity: float = 1.0
     count: int = DEFAULT_COUNT
 
-    def check(self, cohort: Cohort) -> None:
+    @classmethod
+    def usual(cls, cohort: "Cohort") -> "Goal":
+        """The healthy or negative class, with age and sex fixed."""
+        label, names = cohort.label, cohort.space.names
+        desired = mode(label.codes.tolist()) if label.positive is None else 1 - label.positive
+        well = [name for name in label.classes if name.lower() in WELL]
+        fixed = [name for name in names if UNCHANGEABLE & set(re.findall("[a-z]+", name.lower()))]
+        return cls(well[0] if well else label.classes[desired], fixed=fixed if fixed != names else [])
+
+    def check(self, cohort: "Cohort") -> None:
         space, classes = cohort.space, cohort.label.classes
         if self.desired not in classes:
             raise InputError(f"{self.desired!r} is not a class. Choose from: {', '.join(classes)}.")
@@ -54,24 +67,6 @@ class Goal:
         for name, ends in self.ranges.items():
             if len(ends) != 2 or not all(end is None or abs(end) <= LARGEST_VALUE for end in ends):
                 raise InputError(f"The range of {name!r} must be two finite numbers, lowest first.")
-        for name, low, high in zip(space.names, *self._step_ranges(space), strict=True):
+        for name, low, high in zip(space.names, *space.step_ranges(self), strict=True):
             if low > high:
                 raise InputError(f"The range of {name!r} holds no value that the column can take. Widen it.")
-
-    def bounds(self, space: FeatureSpace, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and highest value that each subject's features may be changed to; NaN if none."""
-        low, high = self._step_ranges(space)
-        steps = space.to_steps(subjects)
-        direction = np.array([self.directions.get(name, "") for name in space.names])
-        low = np.where(direction == "up", np.maximum(low, np.ceil(steps - ROUNDING_SLACK)), low)
-        high = np.where(direction == "down", np.minimum(high, np.floor(steps + ROUNDING_SLACK)), high)
-        # Nobody can be told to change a value that was never measured.
-        stays = np.array([name in self.fixed for name in space.names]) | np.isnan(subjects) | (low > high)
-        return np.where(stays, np.nan, space.from_steps(low)), np.where(stays, np.nan, space.from_steps(high))
-
-    def _step_ranges(self, space: FeatureSpace) -> tuple[np.ndarray, np.ndarray]:
-        low, high = np.array([self.ranges.get(name, (None, None)) for name in space.names], dtype=float).T
-        return (
-            np.ceil(space.to_steps(np.where(np.isnan(low), space.low, low)) - ROUNDING_SLACK),
-            np.floor(space.to_steps(np.where(np.isnan(high), space.high, high)) + ROUNDING_SLACK),
-        )

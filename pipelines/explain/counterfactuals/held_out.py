@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pipelines.audit.settings import FOLDS, AuditSettings
+from pipelines.audit.training import fit_predictor
 from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.models.predictor import Predictor, fit_predictor
+from pipelines.models.predictor import Predictor
 from pipelines.progress import Progress, silent
 
 ROWS_PER_REPORT = 500

@@ -28,7 +28,7 @@ class Pool:
         margin_of: Callable[[np.ndarray], np.ndarray],
     ) -> None:
         self.space, self.subjects, self._margin_of = space, subjects, margin_of
-        self.low, self.high = goal.bounds(space, subjects)
+        self.low, self.high = space.bounds(goal, subjects)
         self.subject_margins = margin_of(subjects)
         self.points = np.repeat(subjects[:, None], MOST_KEPT + 1, axis=1)
         self.margins = np.repeat(self.subject_margins[:, None], MOST_KEPT + 1, axis=1)

@@ -8,9 +8,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from pipelines.audit.settings import AuditSettings
+from pipelines.audit.training import fit_predictor
 from pipelines.explain.importance.design import Design
 from pipelines.explain.importance.distance_models import Neighbours, SupportVectors
-from pipelines.models.predictor import fit_predictor
 
 TREE_MODELS = {"forest": RandomForestClassifier, "tree": DecisionTreeClassifier}
 DISTANCE_MODELS = {"svm": SupportVectors, "knn": Neighbours}

@@ -79,10 +79,9 @@ def _make_design(data: LabelledData, label: LabelColumn, split: Split, settings:
     """Everything learned here (encoder, medians, categories) is learned from the training rows."""
     train, test = data.features.iloc[split.train], data.features.iloc[split.test]
     notes = list(split.notes)
-    if settings.encoder:
-        encoder = settings.encoder.fit(train)
+    if encoder := settings.input.fit(train):
         train, test = encoder.transform(train), encoder.transform(test)
-        notes.append(f"The features encode each window: {settings.encoder}.")
+        notes.append(f"The features are encoded: {settings.input.describe()}.")
     if len(train.columns) > MOST_FEATURES:
         raise InputError(
             f"A study takes at most {MOST_FEATURES} features; this table has {len(train.columns)}."

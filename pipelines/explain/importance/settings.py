@@ -1,12 +1,13 @@
 """What a study of LIME and SHAP is asked to do. Free of numeric imports, for forms and `--help`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipelines.errors import InputError
-from pipelines.sensors.settings import EncoderSettings
+from pipelines.inputs.kind import InputKind, PlainColumns
+from pipelines.options import LARGEST_COUNT, Options, option, seed_option
 
 CLASSIFIERS = {
     "forest": "Random forest",
@@ -17,28 +18,25 @@ CLASSIFIERS = {
 }
 METHODS = {"lime": "LIME", "shap": "SHAP"}
 ENDS = ("most", "least")  # a removal curve drops the most or the least important features first
-PARTS = ("train", "validation", "test")  # the values of a split column
 SCALINGS = ("auto", "yes", "no")
+COUNT: dict[str, Any] = {"least": 1, "most": LARGEST_COUNT, "metavar": "N"}
 
 
 @dataclass(frozen=True)
-class StudySettings:
+class StudySettings(Options):
     classifiers: tuple[str, ...] = tuple(CLASSIFIERS)
-    seed: int = 0
-    explained_rows: int = 200
-    removal_steps: int = 12
-    scale: str = "auto"
-    encoder: EncoderSettings | None = None
+    seed: int = seed_option("The same seed gives the same result.", most=LARGEST_COUNT)
+    explained_rows: int = option(200, "Explained rows", "The most held-out rows to explain.", **COUNT)
+    removal_steps: int = option(12, "Removal steps", "The most retrainings for one removal curve.", **COUNT)
+    scale: str = option(
+        "auto", "Scale", "Standardise the numbers; auto spares an embedding (f0, f1, ...).", choices=SCALINGS
+    )
+    input: InputKind = field(default_factory=PlainColumns)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.classifiers or not set(self.classifiers) <= set(CLASSIFIERS):
             raise InputError(f"Choose one or more classifiers from {', '.join(CLASSIFIERS)}.")
-        if self.scale not in SCALINGS:
-            raise InputError(f"The scale must be one of {', '.join(SCALINGS)}.")
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"The seed must be from 0 to {2**31 - 1}.")
-        if self.explained_rows < 1 or self.removal_steps < 1:
-            raise InputError("The numbers of explained rows and of removal steps must be at least 1.")
 
     def steps(self, label_sets: Sequence[str]) -> list["Step"]:
         """Removal curves are drawn for the last of the label sets only."""

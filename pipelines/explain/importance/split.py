@@ -8,8 +8,9 @@ import pandas as pd
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
-from pipelines.explain.importance.settings import PARTS, StudySettings
+from pipelines.explain.importance.settings import StudySettings
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.roles.facts import SPLIT_PARTS
 
 MOST_ROWS = 5000  # for training, and again for testing: a study trains each classifier about 50 times
 
@@ -69,7 +70,7 @@ def hold_out(
 
 def _read_parts(parts: pd.Series) -> np.ndarray:
     words = parts.fillna("").str.strip().str.lower()
-    if (odd := np.flatnonzero(~words.isin(PARTS))).size:
+    if (odd := np.flatnonzero(~words.isin(SPLIT_PARTS))).size:
         raise InputError(
             f"The split column {parts.name!r} must say train or test (or validation, which is left out), "
             f"but row {odd[0] + 1} says something else."

@@ -3,7 +3,7 @@ import pytest
 
 import labelaudit
 from labelaudit.cli import main
-from labelaudit.library.loading import TableWarning
+from labelaudit.library.tables import TableWarning
 
 
 @pytest.fixture

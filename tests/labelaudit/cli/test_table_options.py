@@ -3,8 +3,8 @@ import argparse
 import pandas as pd
 import pytest
 
-from labelaudit.cli.table_options import add_table_arguments, table_keywords, write_csv
-from labelaudit.library.loading import load
+from labelaudit.cli.output import add_table_arguments, table_keywords, write_csv
+from labelaudit.library.tables import load
 from pipelines.errors import InputError
 
 
@@ -42,7 +42,7 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     write_csv(pd.DataFrame({"é": [1]}), tmp_path / "out.csv")
-    monkeypatch.setattr("pipelines.tables.writing.frame_lines", full_disk)
+    monkeypatch.setattr("pipelines.tables.csv_writer.frame_lines", full_disk)
     with pytest.raises(InputError, match="No space"):
         write_csv(pd.DataFrame({"x": [2]}), tmp_path / "out.csv")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == ["é\n1\n".encode()]

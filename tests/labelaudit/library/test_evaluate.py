@@ -5,7 +5,7 @@ from sklearn.metrics import matthews_corrcoef
 
 import labelaudit
 from labelaudit.cli import main
-from labelaudit.cli.table_options import write_csv
+from labelaudit.cli.output import write_csv
 from pipelines.examples import posture_table
 
 EXAMPLE = posture_table(subjects=150)

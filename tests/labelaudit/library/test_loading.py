@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labelaudit.library.loading import TableWarning, load, load_corrected, load_new_rows
+from labelaudit.library.tables import TableWarning, load, load_corrected, load_new_rows
 from pipelines.errors import InputError
 from pipelines.examples import posture_table
 

@@ -10,7 +10,8 @@ from django.urls import reverse
 
 from labelaudit.audits.models import Run
 from labelaudit.server.backups import restore
-from tests.labelaudit.server.saved_home import SAVED_HOMES, answer_everything
+from tests.labelaudit.server.saved_home import SAVED_HOMES
+from tests.labelaudit.server.visitor import answer_everything
 from tests.support.processes import Command, Server
 
 
@@ -30,7 +31,7 @@ def test_a_saved_home_opens_and_its_waiting_run_can_be_finished(
 
     restore(tmp_path / "backup.zip")
     finished, waiting = Run.objects.order_by("number")
-    answer_everything(waiting)
+    answer_everything(waiting.pk)
     run_jobs()
 
     client.force_login(finished.launched_by)

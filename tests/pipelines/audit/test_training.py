@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from benchmarks import stock_recipes
-from labelaudit.library.loading import load
-from pipelines.audit.flagging import flag_labels, join_folds
+from labelaudit.library.tables import load
+from pipelines.audit.flags import flag_labels, join_folds
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.runner import run_folds
 from pipelines.audit.settings import AuditSettings

@@ -6,9 +6,9 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from pipelines.errors import InputError
-from pipelines.sensors.layout import looks_like_windows, window_layout
-from pipelines.sensors.plots import window_plots
-from pipelines.sensors.settings import INSTALLED_REDUCERS, EncoderSettings
+from pipelines.inputs.sensors.kind import INSTALLED_REDUCERS, EncoderSettings
+from pipelines.inputs.sensors.layout import looks_like_windows, window_layout
+from pipelines.inputs.sensors.plots import window_plots
 from tests.support.recordings import window_table
 
 TABLE = window_table()

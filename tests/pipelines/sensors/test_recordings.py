@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from pipelines.errors import InputError
-from pipelines.sensors.recordings.settings import RecordingSettings, read_renames
-from pipelines.sensors.recordings.windowing import make_windows
-from pipelines.tables.reading import read_table
+from pipelines.inputs.sensors.recordings.settings import RecordingSettings, read_renames
+from pipelines.inputs.sensors.recordings.windows import make_windows
+from pipelines.tables.reader import read_table
 from tests.support.recordings import recordings
 
 RAW = recordings(subjects=2)

@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from pipelines.tables.options import Question, ReadOptions
-from pipelines.tables.reading import read_table
+from pipelines.tables.reader import read_table
 
 
 def column(cells, separator="\t", beside="1", **options):

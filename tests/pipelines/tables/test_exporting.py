@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from pipelines.tables.csv_writer import frame_to_csv
 from pipelines.tables.excel import table_to_xlsx
-from pipelines.tables.exporting import table_to_csv, with_labels
-from pipelines.tables.preparing import read_label
-from pipelines.tables.reading import read_table
-from pipelines.tables.writing import frame_to_csv
+from pipelines.tables.export import table_to_csv, with_labels
+from pipelines.tables.reader import read_table
+from pipelines.tables.values import read_label
 
 TEXTS = st.text("ab é=+-@',;\t\"\n07", max_size=6)
 CLASSES = st.lists(

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from pipelines.examples import posture_table
-from pipelines.tables.preview import describe
-from pipelines.tables.proposals import likely_positive
-from pipelines.tables.reading import read_table
+from pipelines.roles.preview import describe
+from pipelines.roles.proposal import likely_positive
+from pipelines.tables.reader import read_table
 
 
 def proposed(frame):

@@ -11,12 +11,12 @@ import pytest
 import xlsxwriter
 
 from pipelines.errors import InputError
+from pipelines.roles.proposal import choose_roles
 from pipelines.tables import limits
 from pipelines.tables.options import Question, ReadOptions
-from pipelines.tables.preparing import prepare
-from pipelines.tables.proposals import choose_roles
-from pipelines.tables.reading import read_table
-from pipelines.tables.storing import pack_table, unpack_table
+from pipelines.tables.packed import pack_table, unpack_table
+from pipelines.tables.reader import read_table
+from pipelines.tables.values import prepare
 
 HEADER = ["id", "age", "größe", "sex", "label"]
 ROWS = [

@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import labelaudit
-from labelaudit.audits.counterfactuals.asking import upload_jobs
-from labelaudit.audits.counterfactuals.store import Store
+from labelaudit.audits.counterfactuals.actions import upload_jobs
+from labelaudit.audits.counterfactuals.files import Store
 from labelaudit.audits.runs import review, storage
 from labelaudit.jobs.models import FileChunk
 from pipelines.explain.counterfactuals.wording import percent

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
-from labelaudit.audits.explanations import studies
 from labelaudit.audits.results.report import render_report
+from labelaudit.audits.studies import studies
 from labelaudit.jobs.models import Job
 from pipelines.explain.importance.settings import StudySettings
 

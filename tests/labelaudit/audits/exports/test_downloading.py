@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.urls import reverse
-
-from labelaudit.audits.datasets.storage import create_dataset, load_table
 from labelaudit.audits.runs.launching import launch, start_next_round
-from labelaudit.audits.runs.storage import load_item_rows
+
+from labelaudit.audits.datasets.files import create_dataset, load_table
+from labelaudit.audits.runs.files import load_item_rows
 from labelaudit.jobs.models import Job
-from labelaudit.library.loading import load, load_corrected
-from pipelines.tables.proposals import choose_roles
-from pipelines.tables.reading import read_table
+from labelaudit.library.tables import load, load_corrected
+from pipelines.roles.proposal import choose_roles
+from pipelines.tables.reader import read_table
 from surveys import api as surveys
 
 CLASSES = ["gesund", "müde"]

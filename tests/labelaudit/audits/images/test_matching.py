@@ -1,7 +1,7 @@
 import pytest
 
-from labelaudit.audits.images.matching import match_files
 from pipelines.errors import InputError
+from pipelines.inputs.images.matches import match_files
 
 IDS = {*map(str, range(20)), "P-1", "P-1_b", "Zoë"}
 

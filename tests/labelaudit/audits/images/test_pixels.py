@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
-from labelaudit.audits.images.pixels import read_pixels, to_webp
 from pipelines.errors import InputError
+from pipelines.inputs.images.pixels import read_pixels, to_webp
 
 
 def saved(image, format, **options):

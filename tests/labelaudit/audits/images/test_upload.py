@@ -6,12 +6,12 @@ from zipfile import ZipFile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from PIL import Image
-
-from labelaudit.audits.datasets.storage import create_dataset
 from labelaudit.audits.images.copies import item_images
 from labelaudit.audits.images.storage import store_zip
-from labelaudit.audits.runs.storage import load_item_rows
+from PIL import Image
+
+from labelaudit.audits.datasets.files import create_dataset
+from labelaudit.audits.runs.files import load_item_rows
 from labelaudit.jobs import files
 from tests.support.surveying import address, assignment_of
 

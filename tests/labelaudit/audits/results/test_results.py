@@ -10,7 +10,7 @@ from sklearn.metrics import matthews_corrcoef
 from labelaudit.audits.journal import record
 from labelaudit.audits.results import stored
 from labelaudit.audits.runs import launching, steering, storage
-from labelaudit.audits.sections.store import section_files
+from labelaudit.audits.sections import section_files
 from labelaudit.jobs import files
 from pipelines.sections import Section
 

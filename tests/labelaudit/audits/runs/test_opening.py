@@ -29,7 +29,7 @@ def test_other_labels_give_identical_pages(make_dataset, launch, example, expert
     pages, flags = [], []
     for column in ("hyperkyphosis", "hyperlordosis"):
         ids = (uuid.UUID(int=1000 * len(pages) + number) for number in range(80))
-        monkeypatch.setattr("labelaudit.audits.runs.opening.uuid4", ids.__next__)
+        monkeypatch.setattr("labelaudit.audits.runs.blind_copy.uuid4", ids.__next__)
         dataset = make_dataset(table.assign(label=table[column]), labels=["label"], features=example.features)
         run = launch(dataset, controls=80)
         pages.append(expert_pages(client, run, experts[0]))

@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
-
-from labelaudit.audits.datasets.storage import create_dataset, load_preview
-from labelaudit.audits.models import Dataset
 from labelaudit.audits.sensors.encoding import default_sensor, encoder_for
+
+from labelaudit.audits.datasets.files import create_dataset, load_preview
+from labelaudit.audits.models import Dataset
 from pipelines.errors import InputError
 from tests.support.recordings import recordings, window_table
 from tests.support.surveying import address

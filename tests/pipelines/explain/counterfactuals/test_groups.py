@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from labelaudit.library.loading import load
+from labelaudit.library.tables import load
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.audit.training import train_fold

@@ -2,7 +2,7 @@ import pytest
 
 from pipelines.errors import InputError
 from pipelines.explain.counterfactuals.visits import read_times
-from pipelines.tables.reading import read_table
+from pipelines.tables.reader import read_table
 
 
 def times(*cells):

@@ -1,0 +1,41 @@
+"""What an admin asks of the counterfactuals of one label column."""
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from labelaudit.accounts.models import User
+from labelaudit.audits.analyses import actions as analyses
+from labelaudit.audits.counterfactuals.files import Store
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Analysis
+from labelaudit.audits.requests import GlobalAnalysis, NewTable
+from labelaudit.audits.runs.lifecycle import locked
+from pipelines.explain.counterfactuals.goal import Goal
+
+
+@transaction.atomic
+def save_goal(store: Store, admin: User, goal: Goal) -> None:
+    if run := locked(store.run.pk):
+        run.goals[run.label_names[store.position]] = goal
+        run.save(update_fields=["goals"])
+        record(run, admin, "changed the settings for counterfactuals")
+
+
+@transaction.atomic
+def start_analysis(store: Store, admin: User) -> None:
+    analyses.start(store.run, GlobalAnalysis(store.position, store.goal))
+    record(store.run, admin, "asked for the global analysis of counterfactuals")
+
+
+@transaction.atomic
+def score_table(store: Store, admin: User, table: UploadedFile, subject: str, time: str) -> Analysis:
+    request = NewTable(store.position, store.goal, str(table.name), subject, time, timezone.now())
+    record(store.run, admin, "uploaded new subjects to be scored")
+    return analyses.start(store.run, request, table.chunks())
+
+
+@transaction.atomic
+def delete_table(store: Store, admin: User, scored: Analysis) -> None:
+    analyses.discard(scored)
+    record(store.run, admin, "deleted a table of new subjects")

@@ -1,0 +1,86 @@
+"""What the pages need for one label column of a run, stored so that none of them loads the table."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import QuerySet
+
+from labelaudit.audits.analyses import actions as analyses
+from labelaudit.audits.models import Analysis, Run
+from labelaudit.audits.requests import Models, OfLabel
+from labelaudit.audits.sections import FOLDER
+from labelaudit.jobs import files
+from pipelines.explain.counterfactuals.cohort import Cohort
+from pipelines.explain.counterfactuals.goal import Goal
+from pipelines.explain.counterfactuals.search import Search
+from pipelines.models.predictor import Predictor
+
+FINAL = "final"
+BLOCK_ROWS = 1000
+# Downloads lie in the sections' folder, which one view serves, but in no section: they hold subjects' values.
+PREDICTIONS, COUNTERFACTUALS = f"{FOLDER}new/predictions.csv", f"{FOLDER}new/counterfactuals.csv"
+
+
+@dataclass(frozen=True)
+class Store:
+    run: Run
+    position: int  # of the label column
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Store":
+        assert analysis.run
+        return cls(analysis.run, analysis.request.position)
+
+    def asked(self, kind: type[OfLabel]) -> QuerySet[Analysis]:
+        return analyses.asked_of(self.run, kind, str(self.position))
+
+    @cached_property
+    def models(self) -> Analysis:
+        """The first use asks for them. All else here needs them done."""
+        return analyses.find_or_start(self.run, Models(self.position))
+
+    def predictor(self, fold: int | str) -> Predictor:
+        return Predictor.from_arrays(files.load_arrays(self.models.scope, f"model-{fold}"))
+
+    @cached_property
+    def final_predictor(self) -> Predictor:
+        return self.predictor(FINAL)
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        return Cohort.from_arrays(
+            files.load_arrays(self.models.scope, "cohort"), self.final_predictor.columns
+        )
+
+    @cached_property
+    def goal(self) -> Goal:
+        return self.run.goals.get(self.run.label_names[self.position]) or Goal.usual(self.cohort)
+
+    def search(self, goal: Goal) -> Search:
+        return Search(self.cohort, goal, self.run.seed)
+
+    def row_with_id(self, wanted: str) -> int | None:
+        ids = json.loads(files.load(self.models.scope, "ids"))
+        return ids.index(wanted) if wanted in ids else None
+
+    @cached_property
+    def display_names(self) -> dict[str, str]:
+        return {column: shown.name for column, shown in self.run.dataset.display.items() if shown.name}
+
+
+def block_files(columns: Mapping[str, np.ndarray]) -> dict[str, bytes]:
+    """Arrays with one entry a row, cut into files that a page can load one at a time."""
+    return {
+        f"rows-{start // BLOCK_ROWS}": files.pack_arrays(
+            {key: values[start : start + BLOCK_ROWS] for key, values in columns.items()}
+        )
+        for start in range(0, len(columns["points"]), BLOCK_ROWS)
+    }
+
+
+def load_row(scope: str, row: int) -> dict[str, np.ndarray]:
+    block, place = divmod(row, BLOCK_ROWS)
+    return {key: values[place] for key, values in files.load_arrays(scope, f"rows-{block}").items()}

@@ -1,0 +1,75 @@
+"""The pages about a run's own rows: one subject, the settings and the global analysis."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+
+from labelaudit.accounts.access import SignedInRequest
+from labelaudit.audits.analyses.views import way_back
+from labelaudit.audits.counterfactuals import actions
+from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, Store, load_row
+from labelaudit.audits.counterfactuals.forms import GoalForm, RowForm
+from labelaudit.audits.counterfactuals.presentation import find, present
+from labelaudit.audits.counterfactuals.views.pages import (
+    address,
+    counterfactual_page,
+    query_number,
+    show,
+)
+from labelaudit.audits.requests import GlobalAnalysis
+from labelaudit.audits.sections import file_address, load_section
+from pipelines.explain.counterfactuals.lines import counterfactual_lines
+from pipelines.labelled import NO_LABEL
+from pipelines.tables.csv_writer import frame_to_csv
+
+
+@counterfactual_page
+def subject(request: SignedInRequest, store: Store) -> HttpResponse:
+    form = RowForm(store, request.POST or None)
+    if form.is_valid():
+        return redirect(address(store, "counterfactuals", row=form.cleaned_data["subject"]))
+    classes, rows = store.cohort.label.classes, store.run.dataset.rows
+    example = store.models.result.examples[classes.index(store.goal.desired)]
+    number = query_number(request, "row", rows, default=example + 1)
+    row = load_row(store.models.scope, number - 1)
+    search, found = find(store, store.predictor(int(row["fold"])), row["points"])
+    if "download" in request.GET:
+        disposition = content_disposition_header(True, f"counterfactuals-row-{number}.csv")
+        content = frame_to_csv(counterfactual_lines(search, {number - 1: found}))
+        return HttpResponse(content, "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+    context = {
+        "form": form,
+        "row": number,
+        "is_last": number == rows,
+        "id": str(row["id"]),
+        "fold": row["fold"] + 1,
+        "result": present(store, search, found),
+        **{kind: None if row[kind] == NO_LABEL else classes[row[kind]] for kind in ("given", "corrected")},
+    }
+    return show(request, store, "subject", context)
+
+
+@counterfactual_page
+def settings(request: SignedInRequest, store: Store) -> HttpResponse:
+    back = way_back(request) or address(store, "counterfactuals")
+    form = GoalForm(store, request.POST or None)
+    if form.is_valid():
+        actions.save_goal(store, request.user, form.goal)
+        return redirect(back)
+    return show(request, store, "settings", {"form": form, "back": back})
+
+
+@counterfactual_page
+def analysis(request: SignedInRequest, store: Store) -> HttpResponse:
+    if request.method == "POST":
+        actions.start_analysis(store, request.user)
+        return redirect(address(store, "counterfactual_analysis"))
+    latest = store.asked(GlobalAnalysis).first()
+    context: dict[str, object] = {
+        "analysis": latest,
+        "is_outdated": latest and latest.request.goal != store.goal,
+    }
+    if latest and latest.is_done:
+        context["section"] = load_section(latest.scope, latest.request.section)
+        context["download"] = file_address(latest.scope, COUNTERFACTUALS)
+    return show(request, store, "analysis", context)

@@ -1,0 +1,147 @@
+"""Every change to a dataset but its column roles, for the pages and the API alike."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from pathlib import PurePath
+from zipfile import is_zipfile
+
+from django.core.files import File
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from labelaudit.accounts.models import User
+from labelaudit.audits.analyses.actions import discard
+from labelaudit.audits.datasets.files import IMAGES, SAMPLE, TABLE, UPLOAD
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Dataset, ImageSet
+from labelaudit.jobs import files
+from labelaudit.jobs.models import Job
+from labelaudit.jobs.queue import delete_scope, enqueue
+from pipelines.errors import InputError
+from pipelines.inputs.kind import PlainColumns
+from pipelines.inputs.kinds import Input
+from pipelines.tables.limits import check_bytes
+from pipelines.tables.options import ReadOptions
+from surveys import api as surveys
+
+QUICK_BYTES = 5 * 2**20
+
+
+@transaction.atomic
+def create_dataset(
+    owner: User, file_name: str, content: bytes | Iterable[bytes], name: str = "", kind: Input | None = None
+) -> Dataset:
+    """Store an upload and ask a worker to read it."""
+    dataset = Dataset.objects.create(
+        owner=owner,
+        name=(name.replace("\0", "").strip() or PurePath(file_name.removesuffix(".gz")).stem)[:200],
+        file_name=file_name[-255:],
+        input=kind or PlainColumns(),
+    )
+    digest = hashlib.sha256()
+    files.save(
+        dataset.scope, UPLOAD, _measured([content] if isinstance(content, bytes) else content, digest.update)
+    )
+    dataset.sha256 = digest.hexdigest()
+    dataset.save(update_fields=["sha256"])
+    record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
+    _queue_reading(dataset)
+    return dataset
+
+
+@transaction.atomic
+def read_again(dataset: Dataset, admin: User, options: ReadOptions) -> None:
+    """Read the upload with other options. The roles have to be confirmed again, as columns may change."""
+    dataset = dataset.locked()
+    if dataset.runs.exists():
+        raise InputError("This dataset has a run, which depends on how it was read. Upload the file again.")
+    for analysis in dataset.analyses.all():
+        discard(analysis)
+    Job.objects.filter(scope=dataset.scope).delete()
+    files.delete(dataset.scope, TABLE)
+    files.delete(dataset.scope, SAMPLE)
+    dataset.read_options, dataset.reading, dataset.rows = options, dataset.reading + 1, 0
+    dataset.problem = dataset.preview = dataset.proposal = dataset.roles = None
+    dataset.save()
+    record(dataset, admin, "changed how the file is read")
+    _queue_reading(dataset)
+
+
+@transaction.atomic
+def attach_images(dataset: Dataset, admin: User, zipped: File) -> None:
+    """They replace any earlier ones once a worker has checked them."""
+    if not (dataset.roles and dataset.roles.id):
+        raise InputError("Images are matched to rows by their id. Confirm the columns with a row id first.")
+    if not is_zipfile(zipped):
+        raise InputError("This is not a zip file. Pack the images into one and upload that.")
+    images = dataset.image_sets.create(id_column=dataset.roles.id)
+    files.save(images.scope, IMAGES, zipped.chunks())
+    enqueue(images.scope, "images", "images", {"image_set_id": images.pk}, "Checking the images")
+    record(dataset, admin, "uploaded images")
+
+
+@transaction.atomic
+def remove_images(dataset: Dataset, admin: User) -> None:
+    discard_images(dataset.image_sets.all())
+    record(dataset, admin, "removed the images")
+
+
+def discard_images(image_sets: QuerySet[ImageSet]) -> None:
+    for images in image_sets:
+        ImageSet.objects.filter(pk=images.pk).delete()
+        delete_scope(images.scope)
+
+
+@transaction.atomic
+def share(dataset: Dataset, admin: User, colleague: User) -> None:
+    dataset.shared_with.add(colleague)
+    record(dataset, admin, f"shared the dataset with {colleague}")
+
+
+@transaction.atomic
+def unshare(dataset: Dataset, admin: User, colleague: User) -> None:
+    dataset.shared_with.remove(colleague)
+    record(dataset, admin, f"stopped sharing the dataset with {colleague}")
+
+
+@transaction.atomic
+def hand_over(dataset: Dataset, admin: User, colleague: User) -> None:
+    Dataset.objects.filter(pk=dataset.pk).update(owner=colleague)
+    dataset.shared_with.remove(colleague)
+    dataset.shared_with.add(admin)
+    record(dataset, admin, f"handed the dataset over to {colleague}")
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset) -> None:
+    """Surveys, jobs and files have no foreign key to it, so no cascade finds them."""
+    # The locks wait for a launch, or a worker opening a survey, so that neither is missed below.
+    Dataset.objects.select_for_update(no_key=True).filter(pk=dataset.pk).first()
+    for run in dataset.runs.select_for_update(no_key=True):
+        if run.survey_id:
+            surveys.delete_survey(run.survey_id)
+    Dataset.objects.filter(pk=dataset.pk).delete()
+    delete_scope(dataset.scope)
+    if connection.vendor == "sqlite":
+        transaction.on_commit(_empty_write_ahead_log, robust=True)
+
+
+def _empty_write_ahead_log() -> None:
+    """SQLite overwrites deleted rows, but older copies of them stay in its log until this."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _queue_reading(dataset: Dataset) -> None:
+    params = {"dataset_id": dataset.pk, "reading": dataset.reading}
+    small = files.size(dataset.scope, UPLOAD) <= QUICK_BYTES
+    enqueue(dataset.scope, "read", "read", params, "Reading the file", small=small)
+
+
+def _measured(pieces: Iterable[bytes], see: Callable[[bytes], None]) -> Iterable[bytes]:
+    size = 0
+    for piece in pieces:
+        size += len(piece)
+        check_bytes(size)
+        see(piece)
+        yield piece

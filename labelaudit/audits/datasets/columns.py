@@ -1,0 +1,167 @@
+"""A dataset's columns as the admin sees and changes them, on the page and in the API."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+from labelaudit.audits.models import Dataset
+from labelaudit.audits.records import Display
+from pipelines.errors import InputError
+from pipelines.inputs.kinds import Input, recognise
+from pipelines.options import Options, option
+from pipelines.roles.facts import ColumnFacts
+from pipelines.roles.record import SINGLE_ROLES, Roles
+
+ROLES = {
+    "number": "Feature: numbers",
+    "category": "Feature: categories",
+    "label": "Label to audit",
+    "id": "Row id",
+    "group": "Subject group",
+    "rater": "Original rater",
+    "ignored": "Ignored",
+}
+FEATURES = ("number", "category")
+DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
+
+
+@dataclass(frozen=True)
+class ColumnChange(Options):
+    """Whatever is left out stays."""
+
+    role: Literal["number", "category", "id", "group", "rater", "ignored"] | None = None
+    shown: bool | None = option(None, "Shown", "Whether experts see the column.")
+    positive: str | None = option(None, "Positive class", "Of a label with two classes.")
+    name: str | None = option(None, "Name", "What experts see in place of the column's name.")
+    unit: str | None = None
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """One line of the page: a column, or a bundle of them such as a sensor channel."""
+
+    title: str
+    names: list[str]
+    about: ColumnFacts  # of the first
+    role: str
+    shown: bool
+    positive: str
+    display: Display
+    reason: str = ""  # for leaving it out
+    gives_away: bool = False
+    error: str = ""
+
+    @property
+    def is_bundle(self) -> bool:
+        return len(self.names) > 1
+
+    @property
+    def offered_roles(self) -> list[tuple[str, str]]:
+        return [(role, ROLES[role]) for role in (("number", "ignored") if self.is_bundle else ROLES)]
+
+
+def offered_input(dataset: Dataset) -> Input:
+    """The kind of input that the admin can have in place of plain columns, if it has an `offer`."""
+    assert dataset.preview
+    return dataset.input if dataset.input.offer else recognise(dataset.preview.names)
+
+
+def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnChoice]:
+    """Under these roles, or else the confirmed ones, or else the proposed ones."""
+    assert dataset.preview and dataset.proposal
+    proposed = dataset.proposal.roles
+    roles = roles or dataset.roles or proposed
+    bundles = offered_input(dataset).bundles(dataset.preview.names)
+    bundle_of = {name: (title, names) for title, names in bundles.items() for name in names}
+    choices = []
+    for about in dataset.preview.columns:
+        name = about.name
+        title, names = bundle_of.get(name, (name, [name]))
+        if name == names[0]:
+            choices.append(
+                ColumnChoice(
+                    title,
+                    names,
+                    about,
+                    role=_role(about, roles),
+                    shown=name in roles.shown,
+                    positive=roles.positive.get(name, about.positive),
+                    display=dataset.display.get(name, Display(unit="" if dataset.roles else about.unit)),
+                    reason=dataset.proposal.reasons.get(name, ""),
+                    gives_away=name in proposed.features
+                    and name not in proposed.shown
+                    and about.kind != "empty",
+                )
+            )
+    return choices
+
+
+def changed(
+    choices: list[ColumnChoice], labels: Collection[str], changes: Mapping[str, ColumnChange]
+) -> list[ColumnChoice]:
+    """The choices with exactly these labels and with these changes, each with what is wrong with it."""
+    if unknown := {*labels, *changes} - {choice.title for choice in choices}:
+        raise InputError(f"The table has no column {min(unknown)!r}.")
+    taken = {change.role for change in changes.values()} & set(SINGLE_ROLES)
+    after: list[ColumnChoice] = []
+    for choice in choices:
+        change = changes.get(choice.title, ColumnChange())
+        if choice.title in labels and change.role:
+            raise InputError(f"Column {choice.title!r} cannot be a label and have another role.")
+        role = change.role or ("ignored" if choice.role in ("label", *taken) else choice.role)
+        role = "label" if choice.title in labels else role
+        texts = {key: text.strip() for key in DISPLAY_LENGTHS if (text := getattr(change, key)) is not None}
+        choice = replace(
+            choice,
+            role=role,
+            shown=choice.shown and role in (choice.role, *FEATURES) if change.shown is None else change.shown,
+            positive=change.positive or choice.positive,
+            display=replace(choice.display, **texts),
+        )
+        after.append(replace(choice, error=_error(choice, after)))
+    return after
+
+
+def roles_of(choices: list[ColumnChoice]) -> Roles:
+    if errors := [choice.error for choice in choices if choice.error]:
+        raise InputError(errors[0])
+
+    def having(*roles: str) -> tuple[str, ...]:
+        return tuple(name for choice in choices if choice.role in roles for name in choice.names)
+
+    id, group, rater = (next(iter(having(role)), None) for role in SINGLE_ROLES)
+    return Roles(
+        labels=having("label"),
+        features=having(*FEATURES),
+        id=id,
+        group=group,
+        rater=rater,
+        categorical=having("category"),
+        numeric=having("number"),
+        positive={one.title: one.positive for one in choices if one.role == "label" and one.about.positive},
+        shown=tuple(name for one in choices if one.shown and one.role != "label" for name in one.names),
+    )
+
+
+def _role(about: ColumnFacts, roles: Roles) -> str:
+    if about.name in roles.labels:
+        return "label"
+    if about.name in roles.features:
+        return "category" if roles.is_categorical(about.name, about.kind) else "number"
+    return next((role for role in SINGLE_ROLES if getattr(roles, role) == about.name), "ignored")
+
+
+def _error(choice: ColumnChoice, earlier: list[ColumnChoice]) -> str:
+    if choice.role not in dict(choice.offered_roles):
+        return f"Choose a role for “{choice.title}”."
+    if problem := choice.about.problems.get(choice.role):
+        return problem
+    if choice.role in SINGLE_ROLES and any(other.role == choice.role for other in earlier):
+        return f"Only one column can be the {ROLES[choice.role].lower()}. Give “{choice.title}” another role."
+    if choice.role == "label" and choice.about.positive and choice.positive not in choice.about.class_names:
+        return f"Choose the positive class of “{choice.title}”."
+    for key, text in asdict(choice.display).items():
+        if len(text) > DISPLAY_LENGTHS[key]:
+            return f"The {key} of “{choice.title}” may have at most {DISPLAY_LENGTHS[key]} characters."
+    return ""

@@ -1,0 +1,122 @@
+"""Save the column roles, without letting a stale default steer the audit or show the experts a label."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from labelaudit.accounts.models import User
+from labelaudit.audits.datasets.columns import (
+    FEATURES,
+    ROLES,
+    ColumnChange,
+    ColumnChoice,
+    changed,
+    column_choices,
+    offered_input,
+    roles_of,
+)
+from labelaudit.audits.datasets.files import SAMPLE, load_table
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Dataset
+from pipelines.errors import InputError
+from pipelines.inputs.kind import PlainColumns
+from pipelines.inputs.kinds import Input
+from pipelines.roles.record import SINGLE_ROLES, RoleOptions, Roles
+
+
+def confirm_columns(
+    dataset: Dataset,
+    admin: User,
+    labels: Sequence[str],
+    changes: Mapping[str, ColumnChange],
+    as_offered: bool | None,
+) -> list[str]:
+    """Returns what the admin should know. `as_offered` accepts or declines the offered kind of input."""
+    before = column_choices(dataset)
+    kind = dataset.input if as_offered is None else offered_input(dataset) if as_offered else PlainColumns()
+    wanted = roles_of(changed(before, labels, changes))
+    if not wanted.labels:
+        raise InputError("Choose at least one label column.")
+    current, notices = _proposed_anew(dataset, before, wanted, changes, kind)
+    after = changed(current, labels, changes)
+    roles_of(after).check()
+    roles, on_hiding = _without_stale_ticks(dataset, before, after)
+    dataset.roles, dataset.input = roles, kind
+    dataset.display = {choice.title: choice.display for choice in after if choice.display}
+    with transaction.atomic():
+        if dataset.locked().reading != dataset.reading:
+            raise InputError("The file has been read again meanwhile. Check the columns once more.")
+        dataset.save(update_fields=["proposal", "roles", "display", "input"])
+        record(dataset, admin, "confirmed the column roles")
+    return notices + on_hiding
+
+
+def _proposed_anew(
+    dataset: Dataset,
+    before: list[ColumnChoice],
+    wanted: Roles,
+    changes: Mapping[str, ColumnChange],
+    kind: Input,
+) -> tuple[list[ColumnChoice], list[str]]:
+    """A proposal depends on the labels, the id, the group and the rater. Where one of those changes, the
+    columns that the admin has left alone follow the new proposal, as they would for a command."""
+    assert dataset.proposal
+    was = dataset.roles or dataset.proposal.roles
+    if kind == dataset.input and all(
+        getattr(wanted, n) == getattr(was, n) for n in ("labels", *SINGLE_ROLES)
+    ):
+        return before, []
+    from pipelines.roles.proposal import propose_for_experts  # needs pandas, which most pages can do without
+
+    old = column_choices(dataset, dataset.proposal.roles)
+    decided = {
+        choice.title
+        for choice, proposed in zip(before, old, strict=True)
+        if choice.role != proposed.role or (choice.role == "label" and dataset.roles)
+    } | {title for title, change in changes.items() if change.role}
+    single = {
+        role: getattr(wanted, role) or False
+        for role in SINGLE_ROLES
+        if {getattr(wanted, role), getattr(was, role)} & decided
+    }
+    said = RoleOptions.pick({"label": wanted.labels, **single})
+    dataset.proposal = propose_for_experts(load_table(dataset), said, kind)
+    current, notices = [], []
+    for choice, new in zip(before, column_choices(dataset, dataset.proposal.roles), strict=True):
+        if choice.title not in decided and new.role not in (choice.role, "label"):
+            because = f", because it {new.reason}" if new.reason else ""
+            notices.append(f"“{choice.title}” now has the role “{ROLES[new.role]}”{because}.")
+            choice = replace(choice, role=new.role, shown=choice.shown and new.role in FEATURES)
+        current.append(choice)
+    return current, notices
+
+
+def _without_stale_ticks(
+    dataset: Dataset, before: list[ColumnChoice], after: list[ColumnChoice]
+) -> tuple[Roles, list[str]]:
+    from pipelines.roles.leaks import safe_to_show
+
+    roles = roles_of(after)
+    safe = set(safe_to_show(load_table(dataset, SAMPLE), roles.shown, roles.labels))
+    new_labels = set(roles.labels) - {choice.title for choice in before if choice.role == "label"}
+    hidden, risky = [], []
+    for old, new in zip(before, after, strict=True):
+        if new.is_bundle or new.title not in roles.shown:
+            continue
+        # A tick that was set for other roles is not a decision to show the column now.
+        outdated = old.shown and (new_labels or old.role != new.role)
+        if outdated and (new.title not in safe or (new.role in SINGLE_ROLES and old.role != new.role)):
+            hidden.append(new.title)
+        elif new.title not in safe:
+            risky.append(new.title)
+    roles = replace(roles, shown=tuple(name for name in roles.shown if name not in hidden))
+
+    notices = []
+    if hidden:
+        notices.append(f"Hidden from the experts, who could tell a label from it: {', '.join(hidden)}.")
+    if risky:
+        notices.append(f"Shown as you asked, though experts could tell a label from it: {', '.join(risky)}.")
+    if not roles.shown:
+        notices.append("The experts will see no column. Attach images, or go back and show them some.")
+    return roles, notices

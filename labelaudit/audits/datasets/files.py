@@ -1,0 +1,41 @@
+"""A dataset's files: the upload as it came, the table as it was read, and its images."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile, ZipFile
+
+from labelaudit.audits.models import Dataset, ImageSet
+from labelaudit.jobs import files
+from pipelines.errors import InputError
+
+if TYPE_CHECKING:
+    from pipelines.tables.table import Table
+
+UPLOAD, TABLE, SAMPLE = "upload", "table.arrow", "sample.arrow"
+IMAGES, IMAGE_INDEX = "images.zip", "index.json"
+
+
+def load_table(dataset: Dataset, name: str = TABLE) -> "Table":
+    from pipelines.tables.packed import unpack_table
+
+    return unpack_table(files.load(dataset.scope, name))
+
+
+def load_other_table(dataset_id: int) -> "Table":
+    """For `InputKind.with_sources`. Call that only to fit, so that a deletion cannot break a trained run."""
+    if dataset := Dataset.objects.filter(pk=dataset_id, roles__isnull=False).first():
+        return load_table(dataset)
+    raise InputError("That dataset is gone. Choose again.")
+
+
+@contextmanager
+def open_images(images: ImageSet) -> Iterator[ZipFile]:
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(files.stream(images.scope, IMAGES))
+        try:
+            with ZipFile(copy) as archive:
+                yield archive
+        except BadZipFile:
+            raise InputError("The zip file is damaged. Pack the images again.") from None

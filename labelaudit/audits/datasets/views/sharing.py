@@ -1,0 +1,72 @@
+"""Who sees a dataset. Only its owner shares it, hands it over or deletes it."""
+
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from labelaudit.accounts.access import SignedInRequest, admin_required
+from labelaudit.accounts.models import User
+from labelaudit.audits.access import get_dataset, get_owned_dataset
+from labelaudit.audits.datasets import actions
+from labelaudit.audits.datasets.forms import DeleteForm, ShareForm
+from labelaudit.audits.models import Dataset, Run
+
+
+@admin_required
+def sharing(request: SignedInRequest, dataset_id: int) -> HttpResponse:
+    sending = request.method == "POST"
+    dataset = (get_owned_dataset if sending else get_dataset)(request, dataset_id)
+    form = ShareForm(dataset, request.POST if sending else None)
+    if not form.is_valid():
+        context = {"dataset": dataset, "form": form, "is_owner": dataset.owner == request.user}
+        return render(request, "audits/datasets/sharing.html", context)
+    colleague = form.cleaned_data["admin"]
+    actions.share(dataset, request.user, colleague)
+    messages.success(request, f"{colleague} now sees this dataset.")
+    return redirect("audits:sharing", dataset_id)
+
+
+@admin_required
+@require_POST
+def unshare(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpResponse:
+    dataset = get_owned_dataset(request, dataset_id)
+    colleague = get_object_or_404(dataset.shared_with, pk=user_id)
+    actions.unshare(dataset, request.user, colleague)
+    messages.success(request, f"{colleague} no longer sees this dataset.")
+    if experts := ", ".join(map(str, _seated_experts(dataset).filter(invited_by=colleague))):
+        messages.warning(
+            request,
+            f"{colleague} invited {experts}, and may be able to open their surveys. "
+            "Replace them in any run that is under way, and before another round.",
+        )
+    return redirect("audits:sharing", dataset_id)
+
+
+@admin_required
+@require_POST
+def hand_over(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpResponse:
+    dataset = get_owned_dataset(request, dataset_id)
+    colleague = get_object_or_404(dataset.shared_with, pk=user_id, is_active=True)
+    actions.hand_over(dataset, request.user, colleague)
+    messages.success(request, f"{colleague} now owns this dataset, and it is shared with you.")
+    return redirect("audits:sharing", dataset_id)
+
+
+@admin_required
+def delete(request: SignedInRequest, dataset_id: int) -> HttpResponse:
+    dataset = get_owned_dataset(request, dataset_id)
+    form = DeleteForm(dataset, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        under_way = dataset.runs.exclude(state__in=Run.ENDED).count()
+        context = {"dataset": dataset, "form": form, "under_way": under_way}
+        return render(request, "audits/datasets/delete.html", context)
+    actions.delete_dataset(dataset)
+    messages.success(request, "The dataset and everything made from it are deleted.")
+    return redirect("audits:datasets")
+
+
+def _seated_experts(dataset: Dataset) -> QuerySet[User]:
+    runs = dataset.runs.all()
+    return User.objects.filter(Q(pk__in=runs.values("experts")) | Q(pk__in=runs.values("tiebreaker")))

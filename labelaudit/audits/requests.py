@@ -1,0 +1,183 @@
+"""Everything that can be asked of a dataset or a finished run: what was asked, its steps, and its result."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from labelaudit.jobs.schedule import Step
+from pipelines.explain.counterfactuals.goal import Goal
+from pipelines.explain.importance import settings as importance
+from pipelines.inputs.kinds import Input
+from pipelines.inputs.sensors.kind import SensorWindows
+from pipelines.inputs.sensors.recordings.settings import RecordingSettings
+from pipelines.roles.record import Roles
+
+
+class Request:
+    kind: str  # also the kind of its first job
+    title: ClassVar[str]
+    is_one_of_many: ClassVar[bool] = False  # otherwise it replaces an earlier one with the same key
+
+    @property
+    def key(self) -> str:
+        return ""
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        """Each stage starts when the one before is finished. `small` says that the table is."""
+        return [[Step(self.kind, self.title, small=small)]]
+
+
+@dataclass(frozen=True)
+class Export(Request):
+    name: str
+    kind: Literal["export"] = "export"
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        return [[Step(self.kind, f"Writing {self.name}", small=small or self.name == "answers.csv")]]
+
+
+@dataclass(frozen=True)
+class Bundle(Request):
+    asked: datetime  # no two are alike, because the log and the report keep growing
+    kind: Literal["bundle"] = "bundle"
+    title = "Packing the bundle"
+
+
+@dataclass(frozen=True)
+class OfLabel(Request):
+    position: int  # of the label column in the run
+
+    @property
+    def key(self) -> str:
+        return str(self.position)
+
+
+@dataclass(frozen=True)
+class Models(OfLabel):
+    kind: Literal["counterfactual-models"] = "counterfactual-models"
+    title = "Preparing the models"
+
+
+@dataclass(frozen=True)
+class GlobalAnalysis(OfLabel):
+    goal: Goal
+    kind: Literal["global-analysis"] = "global-analysis"
+    title = "Global analysis"
+
+    @property
+    def section(self) -> str:
+        return f"report-counterfactuals-{self.position}"
+
+
+@dataclass(frozen=True)
+class NewTable(OfLabel):
+    goal: Goal
+    file: str
+    subject: str
+    time: str
+    asked: datetime
+    kind: Literal["new-table"] = "new-table"
+    title = "Scoring the new subjects"
+    is_one_of_many = True
+
+
+@dataclass(frozen=True)
+class Study(Request):
+    roles: Roles
+    input: Input
+    label: str
+    classifiers: list[str]
+    split: str
+    label_sets: list[str]  # "given", and of a run also "corrected"
+    kind: Literal["study"] = "study"
+    section = "summary"
+    is_one_of_many = True
+
+    @property
+    def steps(self) -> dict[str, importance.Step]:
+        steps = importance.StudySettings(tuple(self.classifiers)).steps(self.label_sets)
+        return {"-".join(step.key): step for step in steps}
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        return [
+            [Step(self.kind, "Choosing the rows", makes="given.npz")],
+            [
+                Step("study-step", str(step), key, {"step": key}, makes=f"{key}.npz")
+                for key, step in self.steps.items()
+            ],
+            [Step("study-summary", "Drawing the charts")],
+        ]
+
+
+class Heavy(Request):
+    """Slow even on a small table."""
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        return super().stages(small=False)
+
+
+@dataclass(frozen=True)
+class StudyRow(Heavy):
+    study: int
+    row: int
+    kind: Literal["study-row"] = "study-row"
+    title = "Explaining the row"
+
+    @property
+    def key(self) -> str:
+        return f"{self.study}-{self.row}"
+
+
+@dataclass(frozen=True)
+class Windows(Heavy):
+    admin: int  # who will own them
+    settings: RecordingSettings
+    kind: Literal["windows"] = "windows"
+    title = "Making windows"
+
+
+@dataclass(frozen=True)
+class Encoders(Heavy):
+    roles: Roles
+    input: SensorWindows
+    label: str
+    reducers: list[str]
+    sizes: list[int]
+    spectra: list[str]
+    split: str
+    kind: Literal["encoders"] = "encoders"
+    title = "Comparing encoders"
+
+
+@dataclass(frozen=True)
+class ExampleRows:
+    """Rows, from 0, for a page to open on: a study's one, or the models' one for each desired class."""
+
+    examples: list[int]
+
+
+@dataclass(frozen=True)
+class ScoredTable:
+    rows: int
+    subject: str
+    time: str
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
+class MadeWindows:
+    dataset: int
+    notes: list[str]
+
+
+AnyRequest = Annotated[
+    Export | Bundle | Models | GlobalAnalysis | NewTable | Study | StudyRow | Windows | Encoders,
+    Field(discriminator="kind"),
+]
+AnyResult = ExampleRows | ScoredTable | MadeWindows

@@ -1,0 +1,95 @@
+"""What an admin can do to a run that is under way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from labelaudit.accounts.mail import notify
+from labelaudit.accounts.models import User
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Run
+from labelaudit.audits.runs.lifecycle import advance, locked, move
+from labelaudit.audits.runs.panel import find_or_invite, items_labelled_by
+from labelaudit.jobs import queue
+from pipelines.audit.settings import Effort
+from pipelines.errors import InputError
+from surveys import api as surveys
+
+State = Run.State
+
+
+def approve(run: Run, admin: User, effort: Effort) -> None:
+    budget, controls = effort.budget, effort.controls
+    scope = "every flag" if budget is None else f"at most {budget} flagged rows"
+    with _steering(run, admin, f"approved {scope} and {controls} controls", State.APPROVAL) as run:
+        run.budget, run.controls, run.approved = budget, controls, True
+        run.save(update_fields=["budget", "controls", "approved"])
+
+
+def cancel(run: Run, admin: User) -> None:
+    """Answers are kept, so `retry` carries on where this stopped."""
+    with _steering(run, admin, "cancelled the run", *(set(State) - set(Run.ENDED))) as run:
+        queue.cancel(run.scope)
+        if run.survey_id:
+            surveys.cancel_survey(run.survey_id)
+        move(run, State.CANCELLED)
+
+
+def retry(run: Run, admin: User) -> None:
+    with _steering(run, admin, "retried the run", State.FAILED, State.CANCELLED) as run:
+        queue.forget_stopped(run.scope)
+        if run.survey_id:
+            surveys.resume_survey(run.survey_id)
+        run.error = ""
+        move(run, State.TRAINING)
+
+
+def close_early(run: Run, admin: User) -> None:
+    with _steering(run, admin, "closed the survey early", State.REVIEWING) as run:
+        assert run.survey_id
+        surveys.close_survey(run.survey_id)
+
+
+@transaction.atomic  # a refused replacement invites nobody
+def replace_expert(run: Run, admin: User, absent: User, username: str) -> None:
+    newcomer = find_or_invite(run.dataset, admin, username)
+    action = f"replaced {absent} with {newcomer}"
+    with _steering(run, admin, action, *(set(State) - {State.SCORING, State.DONE})) as run:
+        panel = [*run.experts.all(), run.tiebreaker]
+        if absent not in panel or newcomer in panel:
+            raise InputError("Replace someone who is on the panel with someone who is not.")
+        if run.survey_id:
+            surveys.replace_expert(run.survey_id, absent.pk, newcomer.pk, items_labelled_by(run, newcomer))
+        if absent == run.tiebreaker:
+            run.tiebreaker = newcomer
+            run.save(update_fields=["tiebreaker"])
+        else:
+            run.experts.remove(absent)
+            run.experts.add(newcomer)
+
+
+def remind(run: Run, admin: User) -> list[User]:
+    """Mail the experts who have items waiting, at most once an hour, and return those reached."""
+    with _steering(run, admin, "reminded the experts", State.REVIEWING) as run:
+        assert run.survey_id
+        waiting = [one.expert_id for one in surveys.progress(run.survey_id).experts if one.state == "open"]
+        hour = f"{timezone.now():%Y-%m-%d %H}"
+        experts = User.objects.filter(pk__in=waiting)
+        return notify(experts, "reminder", scope=run.scope, key=hour, path=reverse("surveys:inbox"))
+
+
+@contextmanager
+def _steering(run: Run, admin: User, action: str, *states: str) -> Iterator[Run]:
+    with transaction.atomic():
+        current = locked(run.pk)
+        if current is None or current.state not in states:
+            raise InputError("The run has moved on, so that is no longer possible.")
+        record(current, admin, action)
+        try:
+            yield current
+        except surveys.SurveyError as error:
+            raise InputError(str(error)) from error
+        advance(run.pk)

@@ -1,0 +1,118 @@
+"""What a run freezes before anyone rates: its data, folds, predictions, flags and selected rows.
+
+`position` is a label column's place in `run.label_names`.
+"""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+import pandas as pd
+
+from labelaudit.audits.models import Run
+from labelaudit.audits.runs.steps import fold_key
+from labelaudit.jobs import files
+from pipelines.audit.flags import Flags, join_folds
+from pipelines.audit.selection import Selection
+from pipelines.audit.settings import FOLDS
+from pipelines.labelled import LabelColumn, LabelledData
+
+
+def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, bytes]:
+    arrays = {"codes": np.array([label.codes for label in data.labels]), "folds": np.array(folds, np.int8)}
+    if data.groups is not None:
+        arrays["groups"] = data.groups
+    labels = [{"name": one.name, "classes": one.classes, "positive": one.positive} for one in data.labels]
+    frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
+    return {
+        "labels.json": json.dumps(labels).encode(),
+        "labels.npz": files.pack_arrays(arrays),
+        **{f"{name}.arrow": _pack_frame(frame) for name, frame in frames.items() if frame is not None},
+    }
+
+
+def load_labels(run: Run) -> tuple[LabelColumn, ...]:
+    """The given labels of this round: in a later round, the corrected labels of the one before."""
+    described = json.loads(files.load(run.scope, "labels.json"))
+    return tuple(
+        LabelColumn(label["name"], tuple(label["classes"]), codes, label["positive"])
+        for label, codes in zip(described, _load_arrays(run, "labels")["codes"], strict=True)
+    )
+
+
+def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
+    return LabelledData(
+        features=_load_frame(run, "features") if with_features else pd.DataFrame(),
+        labels=load_labels(run),
+        ids=load_text_column(run, "ids"),
+        groups=_load_arrays(run, "labels").get("groups"),
+        raters=load_text_column(run, "raters"),
+    )
+
+
+def load_text_column(run: Run, name: str) -> pd.Series | None:
+    """The "ids" or the "raters", if the dataset has them."""
+    return _load_frame(run, name).iloc[:, 0] if files.exists(run.scope, f"{name}.arrow") else None
+
+
+def load_folds(run: Run, position: int) -> np.ndarray:
+    return _load_arrays(run, "labels")["folds"][position].astype(int)
+
+
+def load_fold_outputs(run: Run, position: int, training: str) -> list[dict[str, np.ndarray]]:
+    return [_load_arrays(run, fold_key(position, training, fold)) for fold in range(FOLDS)]
+
+
+def load_probabilities(run: Run, position: int, training: str) -> np.ndarray:
+    """The held-out probabilities of "plain" or "confident" training; NaN for rows without a label."""
+    return join_folds(load_folds(run, position), load_fold_outputs(run, position, training))
+
+
+def flag_files(position: int, flags: Flags) -> dict[str, bytes]:
+    return {f"flags-{position}.npz": _pack_fields(flags)}
+
+
+def load_flags(run: Run) -> list[Flags]:
+    """All the model's flags, for each label column. The selection says which went to the experts."""
+    stored: list[Any] = [_load_arrays(run.reviewed_run, f"flags-{n}") for n in range(len(run.label_names))]
+    return [Flags(**each | {"warnings": each["warnings"].tolist()}) for each in stored]
+
+
+def selection_files(selection: Selection, items: Sequence[UUID]) -> dict[str, bytes]:
+    """`items` has the random id of each of `selection.rows`: the only link between a run and its survey."""
+    return {"selection.npz": _pack_fields(selection), "items.bin": b"".join(item.bytes for item in items)}
+
+
+def load_selection(run: Run) -> Selection:
+    return Selection(**_load_arrays(run.reviewed_run, "selection"))
+
+
+def load_item_rows(run: Run) -> dict[UUID, int]:
+    """The table row (from 0) behind each survey item."""
+    packed = files.load(run.reviewed_run.scope, "items.bin")
+    items = (UUID(bytes=packed[start : start + 16]) for start in range(0, len(packed), 16))
+    return dict(zip(items, load_selection(run).rows.tolist(), strict=True))
+
+
+def _pack_fields(record: Any) -> bytes:
+    return files.pack_arrays(
+        {field.name: np.asarray(getattr(record, field.name)) for field in fields(record)}
+    )
+
+
+def _load_arrays(run: Run, name: str) -> dict[str, np.ndarray]:
+    return files.load_arrays(run.scope, f"{name}.npz")
+
+
+def _pack_frame(frame: pd.DataFrame | pd.Series) -> bytes:
+    packed = io.BytesIO()
+    pd.DataFrame(frame).to_feather(packed)
+    return packed.getvalue()
+
+
+def _load_frame(run: Run, name: str) -> pd.DataFrame:
+    return pd.read_feather(io.BytesIO(files.load(run.scope, f"{name}.arrow")))

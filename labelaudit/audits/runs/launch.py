@@ -1,0 +1,88 @@
+"""The three ways in which a run begins: a first audit, another round, and a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from labelaudit.accounts.models import User
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.runs.lifecycle import advance
+from labelaudit.audits.runs.options import Launch, default_question
+from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
+from pipelines.errors import InputError
+from surveys import api as surveys
+
+CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent", "instructions")
+KEPT_SETTINGS = (*CHOSEN_SETTINGS, "roles", "input", "classifier", "questions", "rater_experts")
+
+
+@transaction.atomic  # a refused launch invites nobody
+def launch(dataset: Dataset, admin: User, options: Launch) -> Run:
+    dataset = dataset.locked()
+    if dataset.roles is None:
+        raise InputError("Confirm the roles of the columns before launching a run.")
+    if unknown := set(options.questions) - set(dataset.roles.labels):
+        raise InputError(f"The dataset has no label column {min(unknown)!r}.")
+    experts = [find_or_invite(dataset, admin, name) for name in options.experts]
+    tiebreaker = find_or_invite(dataset, admin, options.tiebreaker) if options.tiebreaker else None
+    try:
+        surveys.check_panel([expert.pk for expert in experts], tiebreaker.pk if tiebreaker else None)
+    except surveys.SurveyError as error:
+        raise InputError(str(error)) from error
+    settings = {name: getattr(options, name) for name in CHOSEN_SETTINGS} | {
+        "roles": dataset.roles,
+        "input": dataset.input,
+        "questions": {
+            label: options.questions.get(label, default_question(label)) for label in dataset.roles.labels
+        },
+        "rater_experts": rater_accounts(dataset, options.raters, [*experts, *filter(None, [tiebreaker])]),
+        "tiebreaker": tiebreaker,
+        "approved": not options.ask_first,
+    }
+    return _start(dataset, admin, "launched an audit", experts, settings)
+
+
+@transaction.atomic
+def start_next_round(run: Run, admin: User, *, offer_controls: bool = False) -> Run:
+    """Audit the corrected labels with the same settings and panel. A second click finds the first's run.
+
+    With `offer_controls`, a run without any waits for approval, where the admin can add them.
+    The panel is not checked here: someone who has left since can be replaced only on the new run.
+    """
+    dataset = run.dataset.locked()
+    if run.state != Run.State.DONE or run.compared_with_id:
+        raise InputError("Another round follows a finished audit.")
+    if started := Run.objects.filter(previous=run).first():
+        return started
+    settings = {name: getattr(run, name) for name in (*KEPT_SETTINGS, "tiebreaker")}
+    settings |= {"previous": run, "round": run.round + 1}
+    settings["approved"] = run.controls > 0 or not offer_controls
+    return _start(dataset, admin, f"started round {run.round + 1}", list(run.experts.all()), settings)
+
+
+@transaction.atomic
+def start_comparison(run: Run, admin: User, features: Sequence[str], classifier: str) -> Run:
+    """Score other features or another classifier on the folds and corrected labels of a finished audit."""
+    dataset, run = run.dataset.locked(), run.reviewed_run
+    if run.state != Run.State.DONE:
+        raise InputError("A comparison needs the corrected labels of a finished audit.")
+    settings = {name: getattr(run, name) for name in (*KEPT_SETTINGS, "round")}
+    settings |= {"roles": replace(run.roles, features=tuple(features)), "classifier": classifier}
+    return _start(dataset, admin, f"started a comparison with {run}", [], settings | {"compared_with": run})
+
+
+def _start(
+    dataset: Dataset, admin: User, action: str, experts: Sequence[User], settings: dict[str, Any]
+) -> Run:
+    number = dataset.runs.aggregate(last=Max("number", default=0))["last"] + 1
+    run = Run(dataset=dataset, number=number, launched_by=admin, **settings)
+    run.save()
+    run.experts.set(experts)
+    record(run, admin, action)
+    advance(run.pk)
+    run.refresh_from_db()
+    return run

@@ -1,0 +1,48 @@
+"""What an admin can say when launching a run, on the page and in the API."""
+
+from dataclasses import dataclass, field
+
+from pipelines.audit.settings import Effort, MethodOptions
+from pipelines.errors import InputError
+from pipelines.options import option
+
+LONGEST_QUESTION, LONGEST_INSTRUCTIONS = 500, 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch(MethodOptions, Effort):
+    """`experts` are usernames; a new name invites a new expert. `questions` go by label column, and
+    `raters` maps an original rater to the same person's username."""
+
+    experts: list[str]
+    questions: dict[str, str] = field(default_factory=dict)
+    raters: dict[str, str] = field(default_factory=dict)
+    tiebreaker: str = option(
+        "", "Tiebreaker", "Sees only the items on which the two disagree. Three or more experts need none."
+    )
+    instructions: str = option(
+        "",
+        "Instructions",
+        "Shown to the experts. Give your criteria, and do not say how the items were chosen.",
+    )
+    ask_first: bool = option(False, "Show me the flags and the experts' likely time before the survey opens")
+    repeat_percent: int = option(
+        10,
+        "Hidden repeats (%)",
+        "Items shown a second time, to measure each expert's consistency. They do not vote.",
+        least=0,
+        most=50,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.instructions) > LONGEST_INSTRUCTIONS:
+            raise InputError(
+                f"The instructions may have {LONGEST_INSTRUCTIONS:,} characters.", "instructions"
+            )
+        if not all(0 < len(question.strip()) <= LONGEST_QUESTION for question in self.questions.values()):
+            raise InputError(f"A question must have from 1 to {LONGEST_QUESTION} characters.", "questions")
+
+
+def default_question(label: str) -> str:
+    return f"What is your assessment of “{label}”?"

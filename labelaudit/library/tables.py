@@ -1,0 +1,157 @@
+"""From a DataFrame or a file, and keywords that name its columns, to labelled data.
+
+`options` are the fields of `ReadOptions` and `RoleOptions`, and `notify`, which gets the remarks that would
+otherwise be warnings.
+"""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pipelines.errors import InputError
+from pipelines.inputs.kind import InputKind, PlainColumns
+from pipelines.inputs.kinds import recognise
+from pipelines.inputs.sensors.kind import SensorWindows
+from pipelines.labelled import LabelledData
+from pipelines.roles.clues import TRACE
+from pipelines.roles.data import is_categorical, prepare
+from pipelines.roles.proposal import propose_roles
+from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
+from pipelines.tables import alignment, remarks
+from pipelines.tables.options import ReadOptions
+from pipelines.tables.reader import read_table
+from pipelines.tables.table import Table
+from pipelines.tables.values import read_categories, read_classes
+
+TableSource: TypeAlias = pd.DataFrame | str | PathLike[str] | Table
+Sensor: TypeAlias = bool | SensorWindows | None  # None: go by the table's columns
+Keywords: TypeAlias = Mapping[str, Any]
+
+LISTS = ("label", "features", "ignore", "categorical", "numeric", "missing")
+
+
+class TableWarning(UserWarning):
+    """Something that the reader decided and the user should know."""
+
+
+def open_table(source: TableSource, **options: Any) -> Table:
+    if unknown := options.keys() - {*ReadOptions.names(), *RoleOptions.names(), "notify"}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return source if isinstance(source, Table) else read_table(source, ReadOptions.pick(as_lists(options)))
+
+
+def load(source: TableSource, *, sensor: Sensor = None, **options: Any) -> tuple[LabelledData, InputKind]:
+    """The data, and its kind of input, ready to be fitted."""
+    table, said = open_table(source, **options), RoleOptions.pick(as_lists(options))
+    if not said.label:
+        raise InputError("Name at least one label column.", "label")
+    if sensor is None:
+        kind: InputKind = recognise(
+            said.features or [name for name in table.names if name not in said.ignore]
+        )
+    else:
+        kind = sensor if isinstance(sensor, InputKind) else SensorWindows() if sensor else PlainColumns()
+    proposal = propose_roles(table, said, kind)
+    # Results carry an id, and a second table is matched by it, only where the user has named one.
+    data = prepare(table, proposal.roles if said.id else replace(proposal.roles, id=None))
+    tell(_remarks(table, said, proposal, kind), options)
+    del table
+    pa.default_memory_pool().release_unused()  # the cell text is gone, but Arrow would keep its memory
+    return data, kind.with_sources(open_table)
+
+
+def with_index(lines: pd.DataFrame, source: TableSource) -> pd.DataFrame:
+    """Each line gets the index of its row in the user's DataFrame, so that the two line up."""
+    if not isinstance(source, pd.DataFrame):
+        return lines
+    index = source.index[lines["row"].to_numpy() - 1]
+    # pandas refuses to sort or merge by a name that is both a column and an index.
+    return lines.set_axis(index.set_names([None if name in lines else name for name in index.names]))
+
+
+def load_corrected(source: TableSource, data: LabelledData, **options: Any) -> dict[str, np.ndarray]:
+    """Corrected class codes by label column, matched to `data` by id, or else by position."""
+    options.update({"encoding": None, "separator": None})  # an export is UTF-8, whatever the original was
+    with about("The corrected table"):
+        return alignment.corrected_labels(_open_export(source, options), data)
+
+
+def _open_export(source: TableSource, options: Keywords) -> Table:
+    """The corrected export has the original's lines, but the traced one has a header and rows alone."""
+    if options.get("header") is not None or options.get("skip_lines") or options.get("keep_lines"):
+        plain = {**options, "header": None, "skip_lines": None, "keep_lines": None}
+        with suppress(InputError):
+            table = open_table(source, **plain)
+            if any(map(TRACE.fullmatch, table.names)):
+                return table
+    return open_table(source, **options)
+
+
+def load_new_rows(source: TableSource, data: LabelledData, **options: Any) -> LabelledData:
+    """Rows to predict, with the features and categories of `data` and no labels."""
+    options.update({"sheet": None, "skip_lines": None, "keep_lines": None})  # places in the other file
+    if options.get("header"):
+        options["header"] = None
+    with about("The new rows"):
+        table = open_table(source, **options)
+        rows, notes = alignment.new_rows(table, data)
+    tell((f"The new rows: {remark}" for remark in notes), options)
+    return rows
+
+
+def as_lists(options: Keywords) -> dict[str, Any]:
+    """One name counts as a list of one, and a DataFrame's column may be named by a number."""
+    lists = {name: values for name in LISTS if (values := options.get(name)) is not None}
+    numbered = {name: str(value) for name in SINGLE_ROLES if type(value := options.get(name)) is int}
+    return (
+        {**options}
+        | numbered
+        | {name: list(map(str, [v] if np.isscalar(v) else v)) for name, v in lists.items()}
+    )
+
+
+def _remarks(table: Table, said: RoleOptions, proposal: Proposal, kind: InputKind) -> Iterator[str]:
+    roles = proposal.roles
+    yield from remarks.file_remarks(table)
+    for name in roles.labels:
+        yield from remarks.label_remarks(table, name, read_classes(table, name))
+    for name in roles.features:
+        if is_categorical(table, name, roles):
+            yield from remarks.spelling_remarks(name, read_categories(table, name))
+        else:
+            yield from remarks.number_remarks(table, name)
+    if kind.offer:
+        yield f"{kind.offer.partition(':')[0]}, encoded by {kind.describe()}."
+    if roles.group and not said.group:
+        yield f"Each subject in column {roles.group!r} stays in one fold."
+    elif not roles.group and kind.without_subject:
+        yield f"No column is the subject group. {kind.without_subject}"
+    proposed = {roles.id: "looks like an id", roles.rater: "looks like the original rater"}
+    named = {table.find(name) for name in (said.id, said.rater) if name}
+    for left_out, reason in (proposed | proposal.reasons).items():
+        if left_out and left_out not in named and said.features is None and reason != kind.unclaimed:
+            yield f"Left out column {left_out!r}: it {reason}."
+
+
+def tell(messages: Iterable[str], options: Keywords, category: type[Warning] = TableWarning) -> None:
+    for message in messages:
+        if "notify" in options:
+            options["notify"](message)
+        else:
+            warnings.warn(message, category, stacklevel=4)
+
+
+@contextmanager
+def about(which: str) -> Iterator[None]:
+    """With two files in play, a message has to say which one it means."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{which}: {error.text}", error.option) from None

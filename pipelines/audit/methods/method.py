@@ -1,0 +1,86 @@
+"""What every method does: split, fit, judge and describe itself."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+
+from pipelines.audit.settings import AuditSettings
+from pipelines.labelled import LabelColumn
+from pipelines.models.encoding import Encoding, standard_encoding
+from pipelines.models.predictor import Linear, Model, Predictor
+from pipelines.models.rows import TrainingRows
+
+
+class Verdicts(NamedTuple):
+    """For the labelled rows."""
+
+    suspicion: np.ndarray
+    flagged: np.ndarray
+    suggested: np.ndarray
+    warning: str
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    settings: AuditSettings
+
+    # For the Methods of a report.
+    preparation: ClassVar[str]
+    gaussian_process: ClassVar[str]
+    flagging: ClassVar[str]
+    forecast_caveat: ClassVar[str] = ""  # on adding up its suspicion
+    shares_kernel: ClassVar[bool] = False  # whether `fit` can reuse what `like` has learned
+
+    def units(self, features: pd.DataFrame, groups: np.ndarray | None) -> np.ndarray | None:
+        """Which of these rows are held out together."""
+        return groups
+
+    def check_size(self, counts: np.ndarray) -> None:
+        """Refuse training rows, counted by class, that would take too long."""
+        return
+
+    def fit(self, rows: TrainingRows, like: Predictor | None = None) -> Predictor:
+        trained = np.bincount(rows.codes, minlength=rows.n_classes) > 0
+        if trained.sum() < 2:
+            encoding = standard_encoding(rows.matrix, rows.columns.is_categorical)
+            width = encoding.transform(rows.matrix[:1]).shape[1]
+            return Predictor(rows.columns, encoding, Linear(np.zeros((1, width)), np.zeros(1)), trained)
+        rows = replace(rows, codes=(np.cumsum(trained) - 1)[rows.codes])
+        return Predictor(rows.columns, *self._fit(rows, like), trained)
+
+    def companions(
+        self, rows: TrainingRows, held_out: np.ndarray, fitted: Predictor
+    ) -> dict[str, np.ndarray]:
+        """Further models' held-out probabilities, which only `judge` uses."""
+        return {}
+
+    @abstractmethod
+    def judge(
+        self, label: LabelColumn, members: list[np.ndarray], folds: np.ndarray, informed: bool
+    ) -> Verdicts:
+        """`members` are held-out probabilities, the classifier's first. `informed`: they beat chance."""
+
+    def describe(self) -> str:
+        process = [self.gaussian_process] if self.settings.classifier == "gp" else []
+        return " ".join([f"{self.preparation} were fitted on training rows only.", *process, self.flagging])
+
+    @abstractmethod
+    def _fit(self, rows: TrainingRows, like: Predictor | None) -> tuple[Encoding, Model]:
+        """Encode, resample and classify. The codes have no gaps."""
+
+    def _fit_other(self, design: np.ndarray, codes: np.ndarray, weights: np.ndarray | None = None) -> Model:
+        if self.settings.classifier == "logistic":
+            fitted = LogisticRegression(max_iter=1000).fit(design.astype(float), codes, sample_weight=weights)
+            slopes, intercepts = fitted.coef_, fitted.intercept_
+            if len(slopes) == 1:
+                slopes, intercepts = np.vstack([0 * slopes, slopes]), np.r_[0, intercepts]
+            return Linear(slopes, intercepts)
+        classifier = clone(self.settings.classifier)
+        options = classifier.get_params()
+        unseeded = [name for name in options if name.endswith("random_state") and options[name] is None]
+        return classifier.set_params(**dict.fromkeys(unseeded, self.settings.seed)).fit(design, codes)

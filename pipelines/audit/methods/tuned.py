@@ -1,0 +1,94 @@
+"""The default recipe: learned length scales, companion models and a model of the label noise."""
+
+import numpy as np
+import pandas as pd
+
+from pipelines.audit.confident import cleanlab_issues
+from pipelines.audit.methods.method import Method, Verdicts
+from pipelines.audit.methods.suspicion import assess_labels
+from pipelines.audit.settings import FOLDS
+from pipelines.labelled import LabelColumn
+from pipelines.models.companions import companion_probabilities
+from pipelines.models.encoding import Encoding, robust_encoding
+from pipelines.models.gaussian_process import GaussianProcessClassifier
+from pipelines.models.identical import identical_rows, join_identical
+from pipelines.models.posterior import Posterior
+from pipelines.models.predictor import Model, Predictor
+from pipelines.models.resampling import enrich
+from pipelines.models.rows import TrainingRows
+from pipelines.models.splits import thin_classes
+
+MAX_TUNED_ROWS = 80_000  # more rows no longer improve a model with a few hundred inducing points
+# cleanlab also names rows that merely lie where classes overlap. Below this they are not worth a review.
+WORTH_REVIEW = 0.25
+# It passes over a row whose label is its likeliest, which one-way errors can be. Above this they are flagged.
+ALWAYS_REVIEW = 0.4
+
+
+class Tuned(Method):
+    preparation = "Imputation, robust scaling and SMOTENC oversampling, weighted to keep the class shares,"
+    gaussian_process = (
+        "The Gaussian process used the Laplace approximation, with inducing points on large tables. "
+        "Its length scales and calibration were learned from training rows. For flagging only, its "
+        "probabilities were blended with those of companion models."
+    )
+    flagging = (
+        "Labels were flagged from held-out probabilities, with cleanlab's confident learning and a "
+        "model of the label noise."
+    )
+    shares_kernel = True
+
+    def units(self, features: pd.DataFrame, groups: np.ndarray | None) -> np.ndarray | None:
+        return join_identical(groups, identical_rows(features), FOLDS)
+
+    def _fit(self, rows: TrainingRows, like: Predictor | None) -> tuple[Encoding, Model]:
+        classifier, seed = self.settings.classifier, self.settings.seed
+        encoding = like.encoding if like else robust_encoding(rows.matrix, rows.columns.is_categorical)
+        if not isinstance(classifier, str):
+            # Not every classifier takes the weights that undo resampling, so the user's own gets none.
+            return encoding, self._fit_other(encoding.transform(rows.matrix), rows.codes)
+        kept, weights = thin_classes(rows.codes, MAX_TUNED_ROWS, np.random.default_rng(seed))
+        rows = rows.take(kept)
+        resampled, weights = enrich(*encoding.scale(rows.matrix), rows.codes, weights, seed)
+        design = encoding.expand(resampled.numbers, resampled.categories)
+        if classifier == "logistic":
+            return encoding, self._fit_other(design, resampled.codes, weights)
+        # Mid-sized tables can afford more inducing points. On large ones, boosted trees supply the detail.
+        process = GaussianProcessClassifier(
+            learn_length_scales=True,
+            kernel=like.model.kernel if like and isinstance(like.model, Posterior) else None,
+            n_inducing=512 if len(design) < 20_000 else 192,
+            random_state=seed,
+        )
+        units = self.units(pd.DataFrame(rows.matrix, copy=False), rows.groups)
+        process.fit(design, resampled.codes, groups=units, weights=weights, parents=resampled.parents)
+        return encoding, process.posterior_
+
+    def companions(
+        self, rows: TrainingRows, held_out: np.ndarray, fitted: Predictor
+    ) -> dict[str, np.ndarray]:
+        if self.settings.classifier != "gp":
+            return {}
+        return companion_probabilities(
+            rows, held_out, fitted, len(rows.codes) + len(held_out), self.settings.seed
+        )
+
+    def judge(
+        self, label: LabelColumn, members: list[np.ndarray], folds: np.ndarray, informed: bool
+    ) -> Verdicts:
+        codes = label.codes
+        suspicion = assess_labels(members, codes, self.settings.seed)
+        # No model learns a class from a handful of rows, so its doubts about them say nothing.
+        judged = (np.bincount(codes)[codes] >= FOLDS) & informed
+        disputed = cleanlab_issues(codes, suspicion.blended)
+        flagged = judged & (
+            (disputed & (suspicion.chance > WORTH_REVIEW)) | (suspicion.chance > ALWAYS_REVIEW)
+        )
+        chance = np.where(judged, suspicion.chance, suspicion.chance.mean())
+        warning = (
+            f"The model predicts {label.name!r} no better than chance, so nothing is flagged. That does not "
+            "show that the labels are right: add rows, or features that bear on the label."
+        )
+        return Verdicts(
+            chance, flagged, np.where(flagged, suspicion.alternative, codes), "" if informed else warning
+        )

@@ -1,0 +1,54 @@
+"""A label column's results as plain values, for pages, later rounds and the JSON API."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Limits:
+    """With a 95% interval. Here and below, None stands for a value that is undefined."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class FoldMean:
+    mean: float | None
+    sd: float | None
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Confirmed, changed, unresolved and unanswered add up to sent; disputed cuts across them."""
+
+    sent: int
+    disputed: int
+    confirmed: int
+    changed: int
+    unresolved: int
+    unanswered: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    worthwhile: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class LabelSummary:
+    """`counts` has flags, controls and all. `scores` go by training, test labels and metric.
+
+    A comparison also has `differences` from its audit, by test labels and metric.
+    """
+
+    label: str
+    classes: list[str]
+    positive: str | None
+    labelled_rows: int
+    counts: dict[str, Counts]
+    scores: dict[str, dict[str, dict[str, FoldMean | Limits]]]
+    wrong_labels_left: Limits | None
+    another_round: Advice
+    differences: dict[str, dict[str, Limits]] = field(default_factory=dict)

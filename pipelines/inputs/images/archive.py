@@ -1,0 +1,81 @@
+"""Match a zip of images to a table's ids, and prove that each image can be shown."""
+
+import base64
+import zlib
+from collections import defaultdict
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+from PIL import Image
+
+from pipelines.errors import InputError
+from pipelines.inputs.images.matches import comparable, is_clutter, match_files
+from pipelines.inputs.images.pixels import read_pixels, to_webp
+from pipelines.inputs.images.summary import ImageSummary, Thumbnail
+from pipelines.progress import Progress, silent
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_IMAGES_PER_ROW = 20
+PREVIEWS = 6
+PROBLEMS_LISTED = 50
+Index = dict[str, list[str]]  # each id's files, in the order in which they are shown
+
+
+def check_archive(
+    archive: ZipFile, id_column: pd.Series, progress: Progress = silent
+) -> tuple[ImageSummary, Index]:
+    ids = [comparable(text) for text in id_column]
+    names_by_id: Index = defaultdict(list)
+    problems: list[str] = []
+    previews: list[Thumbnail] = []
+    entries = {entry.filename for entry in archive.infolist() if not entry.is_dir()}
+    names = sorted(name for name in entries if not is_clutter(name))
+    matches = match_files(names, set(ids))
+    if not matches:
+        raise InputError(
+            f"No file in the zip is named after a value of “{id_column.name}”. "
+            f"The first row's image would be {ids[0]}.png or {ids[0]}.jpg."
+        )
+    for done, (name, row_id) in enumerate(matches.items()):
+        progress(done / len(matches), f"Image {done + 1} of {len(matches)}")
+        try:
+            pixels = _read(archive, name, len(names_by_id[row_id]))
+        except InputError as error:
+            problems.append(f"{name} {error}.")
+            continue
+        names_by_id[row_id].append(name)
+        if len(previews) < PREVIEWS:
+            previews.append(
+                Thumbnail(name, row_id, base64.b64encode(to_webp(pixels, longest_side=240)).decode())
+            )
+    if not previews:
+        raise InputError(f"None of the images can be shown. {problems[0]}")
+    problems += [f"{name} matches no id." for name in names if name not in matches]
+    summary = ImageSummary(
+        images=sum(map(len, names_by_id.values())),
+        rows_with_images=sum(bool(names_by_id.get(row_id)) for row_id in ids),
+        rows=len(ids),
+        left_out=len(problems),
+        problems=problems[:PROBLEMS_LISTED],
+        previews=previews,
+    )
+    return summary, dict(names_by_id)
+
+
+def copies_of(archive: ZipFile, index: Index, row_id: str) -> list[bytes]:
+    """A row's images, encoded anew so that only their pixels reach an expert."""
+    return [to_webp(read_pixels(archive.read(name))) for name in index.get(comparable(row_id), ())]
+
+
+def _read(archive: ZipFile, name: str, earlier_images: int) -> Image.Image:
+    if earlier_images >= MAX_IMAGES_PER_ROW:
+        raise InputError(f"is past the limit of {MAX_IMAGES_PER_ROW} images a row")
+    entry = archive.getinfo(name)
+    if entry.file_size > MAX_FILE_BYTES:
+        raise InputError(f"is larger than {MAX_FILE_BYTES // 2**20} MB")
+    try:
+        with archive.open(entry) as file:
+            content = file.read(MAX_FILE_BYTES)  # bounded, as the stated size may be false
+    except (RuntimeError, BadZipFile, zlib.error, EOFError):
+        raise InputError("cannot be unpacked; pack the images again, without a password") from None
+    return read_pixels(content)

@@ -1,0 +1,57 @@
+"""Turn a table and its roles into the arrays that an audit works on."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from pipelines.errors import InputError
+from pipelines.labelled import LabelledData
+from pipelines.roles.record import Roles
+from pipelines.tables.spellings import categorise, fold, shorten
+from pipelines.tables.table import Table
+from pipelines.tables.values import read_categories, read_ids, read_label, read_numbers
+
+
+def prepare(table: Table, roles: Roles) -> LabelledData:
+    roles.check()
+    return LabelledData(
+        labels=tuple(read_label(table, name, roles.positive.get(name)) for name in roles.labels),
+        ids=read_ids(table, roles.id) if roles.id else None,
+        groups=_read_groups(table, roles.group) if roles.group else None,
+        raters=_read_raters(table, roles.rater) if roles.rater else None,
+        features=pd.DataFrame(
+            {name: _read_feature(table, name, roles) for name in roles.features}, copy=False
+        ),
+    )
+
+
+def is_categorical(table: Table, name: str, roles: Roles) -> bool:
+    # A declared column is not parsed, so that codes such as 1,234 raise no question about decimal marks.
+    return name in roles.categorical or roles.is_categorical(name, table.column(name).kind)
+
+
+def _read_feature(table: Table, name: str, roles: Roles) -> np.ndarray | pd.Categorical:
+    if is_categorical(table, name, roles):
+        categories = read_categories(table, name)
+        return pd.Categorical.from_codes(categories.codes, pd.Index(categories.names, dtype="str"))
+    column = table.column(name)
+    if name not in roles.numeric and column.kind in ("date", "text"):
+        raise InputError(
+            f"Column {shorten(name)} holds {'dates' if column.kind == 'date' else 'free text'}, which the "
+            "model cannot use. Ignore it, turn it into a number (such as an age), or declare it categorical."
+        )
+    return read_numbers(table, name)
+
+
+def _read_groups(table: Table, name: str) -> np.ndarray:
+    """A row without a subject is a subject of its own."""
+    subjects = pc.utf8_trim_whitespace(table.strings(name)).to_pandas()
+    codes = pd.factorize(subjects.mask(subjects == ""))[0]
+    alone = codes < 0
+    codes[alone] = codes.max() + 1 + np.arange(alone.sum())
+    return codes
+
+
+def _read_raters(table: Table, name: str) -> pd.Series:
+    raters = categorise(table.distinct(name), (), fold)
+    return pd.Series(np.array([*raters.names, ""], object)[raters.codes], dtype="str", name=name)

@@ -1,0 +1,98 @@
+"""Look at a table's columns once, so that no page has to."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pipelines.errors import InputError
+from pipelines.progress import Progress, silent
+from pipelines.roles.clues import likely_positive
+from pipelines.roles.facts import ColumnFacts, HeadLine, Preview, Skipped
+from pipelines.tables import remarks, values
+from pipelines.tables.layout import EMPTY, UNITS
+from pipelines.tables.limits import MAX_CATEGORIES
+from pipelines.tables.spellings import shorten, tidy
+from pipelines.tables.table import Table
+
+PREVIEW_ROWS = 8
+PREVIEW_COLUMNS = 60
+SKIPPED_LINES = 30
+LONGEST_UNIT = 15
+
+
+def describe(table: Table, progress: Progress = silent) -> Preview:
+    columns = []
+    for index, name in enumerate(table.names):
+        progress(index / len(table.names), f"looking at column {index + 1} of {len(table.names)}")
+        columns.append(_describe_column(table, name))
+    head = table.frame(range(min(PREVIEW_ROWS, len(table))), table.names[:PREVIEW_COLUMNS]).to_numpy()
+    skipped = [line for line in table.skipped if line.reason != EMPTY][:SKIPPED_LINES]
+    return Preview(
+        rows=len(table),
+        format=table.origin.format,
+        encoding=table.origin.encoding,
+        separator=table.origin.separator,
+        decimal=table.decimal,
+        sheet=table.origin.sheet,
+        sheets=table.origin.sheets,
+        header=table.header_line,
+        remarks=remarks.file_remarks(table),
+        skipped=[
+            Skipped(one.line, one.reason, _excerpt(" | ".join(filter(None, one.cells)))) for one in skipped
+        ],
+        head=[HeadLine(int(table.lines[row]), list(map(_excerpt, cells))) for row, cells in enumerate(head)],
+        columns=columns,
+    )
+
+
+def _describe_column(table: Table, name: str) -> ColumnFacts:
+    column = table.column(name)
+    many = len(table.distinct(name).cells) > MAX_CATEGORIES
+    problems = {
+        "label": _problem(values.read_label, table, name),
+        "id": _problem(values.read_ids, table, name),
+        "category": _problem(values.read_categories, table, name) if many else "",
+        "number": _problem(values.read_numbers, table, name),
+    }
+    facts = ColumnFacts(name, column.kind, "", [], problems)
+    if column.kind == "number":
+        missing = np.isnan(column.numbers)
+        facts.unit, facts.remarks = _unit(table, name), remarks.number_remarks(table, name)
+        facts.range = [f"{extreme(column.numbers):.6g}" for extreme in (np.nanmin, np.nanmax)]
+    elif column.kind == "category" and not problems["category"]:
+        categories = values.read_categories(table, name)
+        missing = categories.codes < 0
+        facts.remarks, facts.variety = remarks.spelling_remarks(name, categories), len(categories.names)
+    else:
+        missing = (table.text(name).str.strip() == "").to_numpy()
+    facts.missing = int(missing.sum())
+    if not problems["label"]:
+        classes = values.read_classes(table, name)
+        counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
+        facts.classes = list(zip(classes.names, counts, strict=True))
+        facts.label_remarks = remarks.label_remarks(table, name, classes)
+        facts.positive = likely_positive(classes.names) if len(counts) == 2 else ""
+    for listed in (facts.remarks, facts.label_remarks):  # they are shown beside the column's name
+        listed[:] = [remark.removeprefix(f"Column {shorten(name)}: ") for remark in listed]
+    return facts
+
+
+def _unit(table: Table, name: str) -> str:
+    """From the row of units, if the file has one."""
+    cells = next((line.cells for line in table.skipped if line.reason == UNITS), [])
+    position = table.positions[name]
+    unit = tidy(cells[position]).strip("[]()") if position < len(cells) else ""
+    return unit if len(unit) <= LONGEST_UNIT and unit != "-" else ""
+
+
+def _problem(read: Callable[[Table, str], object], table: Table, name: str) -> str:
+    try:
+        read(table, name)
+    except InputError as error:
+        return error.text
+    return ""
+
+
+def _excerpt(text: str) -> str:
+    text = tidy(text)
+    return text if len(text) <= 100 else text[:99] + "…"

@@ -1,0 +1,104 @@
+"""Read a second table in the terms of the first: corrected labels, or new rows to predict."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pipelines.errors import InputError
+from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.tables.remarks import file_remarks, number_remarks
+from pipelines.tables.spellings import Categories, fold, matching_names, shorten, some
+from pipelines.tables.table import Table
+from pipelines.tables.values import read_categories, read_classes, read_ids, read_numbers
+
+
+def corrected_labels(table: Table, data: LabelledData) -> dict[str, np.ndarray]:
+    """Class codes for every row of `data`. Rows that `table` omits or leaves blank keep their label."""
+    rows = _matching_rows(table, data)
+    corrected = {}
+    for label in data.labels:
+        codes = _class_codes(table, label)
+        corrected[label.name] = label.codes.copy()
+        corrected[label.name][rows[codes != NO_LABEL]] = codes[codes != NO_LABEL]
+    return corrected
+
+
+def new_rows(table: Table, data: LabelledData) -> tuple[LabelledData, list[str]]:
+    """The table with the features and categories of `data`, and remarks on how it was read."""
+    features: dict[str, np.ndarray | pd.Categorical] = {}
+    remarks = file_remarks(table)
+    for name, dtype in data.features.dtypes.items():
+        own_name = table.find(str(name))
+        if isinstance(dtype, pd.CategoricalDtype):
+            categories = read_categories(table, own_name)
+            codes, unknown = _recode(categories, list(dtype.categories))
+            features[str(name)] = pd.Categorical.from_codes(codes, dtype=dtype)
+            if unknown:
+                remarks.append(f"Column {name!r}: not in the training table, so missing: {some(unknown)}.")
+        else:
+            features[str(name)] = read_numbers(table, own_name)
+            remarks += number_remarks(table, own_name)
+    name = _id_column(table, data)  # new rows may repeat an id, as follow-up visits do
+    ids = table.text(name).str.strip() if name else None
+    return LabelledData(pd.DataFrame(features), (), ids), remarks
+
+
+def _id_column(table: Table, data: LabelledData) -> str | None:
+    return None if data.ids is None else next(iter(matching_names(str(data.ids.name), table.names)), None)
+
+
+def _matching_rows(table: Table, data: LabelledData) -> np.ndarray:
+    if name := _id_column(table, data):
+        ids = read_ids(table, name)
+        rows = pd.Index(data.ids).get_indexer(ids)
+        if (rows < 0).any():
+            row = int(rows.argmin())
+            raise InputError(f"Id {shorten(ids[row])} on {table.place(row)} is not in the original table.")
+        return rows
+    if len(table) != len(data.features):
+        raise InputError(
+            f"It has {len(table):,} rows and the original has {len(data.features):,}. "
+            "Keep every row, or match rows by an id column.",
+            "id",
+        )
+    _check_order(table, data)
+    return np.arange(len(table))
+
+
+def _check_order(table: Table, data: LabelledData) -> None:
+    """Without ids a sorted copy would put labels on the wrong rows, so the features must agree."""
+    for name, values in data.features.items():
+        for own_name in matching_names(str(name), table.names)[:1]:
+            if isinstance(values.dtype, pd.CategoricalDtype):
+                codes = _recode(read_categories(table, own_name), list(values.cat.categories))[0]
+                same = codes == values.cat.codes.to_numpy()
+            else:  # a spreadsheet may round what it saves
+                same = np.isclose(table.column(own_name).numbers, values, rtol=1e-4, equal_nan=True)
+            if not same.all():
+                raise InputError(
+                    f"Column {name!r} differs from the original on {table.place(int(same.argmin()))}. "
+                    "Keep the rows in their order, or match them by an id column.",
+                    "id",
+                )
+
+
+def _class_codes(table: Table, label: LabelColumn) -> np.ndarray:
+    classes = read_classes(table, table.find(label.name))
+    codes, unknown = _recode(classes, label.classes)
+    if unknown:
+        row = int(np.argmax(classes.codes == classes.names.index(unknown[0])))
+        raise InputError(
+            f"{shorten(unknown[0])} on {table.place(row)} is not a class of {shorten(label.name)}. "
+            f"The classes are {some(label.classes)}."
+        )
+    return codes
+
+
+def _recode(found: Categories, known: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """Codes into `known` (-1 where there is no match), and the names without a match."""
+    exact = {name: code for code, name in enumerate(known)}
+    folded = {fold(name): code for name, code in exact.items()}
+    codes = [exact.get(name, folded.get(fold(name), -1)) for name in found.names]
+    unknown = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
+    return np.array([*codes, -1])[found.codes], unknown

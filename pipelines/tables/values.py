@@ -1,0 +1,87 @@
+"""A column's cells as classes, categories, numbers or ids."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from pipelines.errors import InputError
+from pipelines.labelled import LabelColumn
+from pipelines.tables.limits import MAX_CATEGORIES, MAX_CLASSES
+from pipelines.tables.spellings import Categories, categorise, find_name, fold, shorten, some, tidy
+from pipelines.tables.table import Table
+
+# None, NA and 0 are labels. These are not.
+NO_LABEL_MARKS = ("?", "#N/A", "#NV", "#NULL!", "#VALUE!", "#REF!")
+NO_CATEGORY_MARKS = ("NA", "N/A", "NaN", "null", "<NA>", *NO_LABEL_MARKS[1:])
+MAX_SPELLINGS = 4 * MAX_CLASSES  # a column with more is refused before they are compared one by one
+
+
+def read_classes(table: Table, name: str) -> Categories:
+    if (variety := len(table.distinct(name).cells)) > MAX_SPELLINGS:
+        raise _too_varied(name, variety, MAX_CLASSES, "a label column")
+    marks = (*NO_LABEL_MARKS, *table.options.missing)
+    return categorise(table.distinct(name), marks, tidy if table.options.exact_spelling else fold)
+
+
+def read_label(table: Table, name: str, positive: str | None = None) -> LabelColumn:
+    classes = read_classes(table, name)
+    if len(classes.names) > MAX_CLASSES:
+        raise _too_varied(name, len(classes.names), MAX_CLASSES, "a label column")
+    if len(classes.names) < 2:
+        found = f"only the class {some(classes.names)}" if classes.names else "no labels"
+        problem = f"Label column {shorten(name)} has {found}; it needs two classes or more."
+        if classes.merged:
+            raise InputError(f"{problem} Its spellings can be kept apart.", "exact_spelling")
+        raise InputError(problem)
+    if len(classes.names) > 2:
+        return LabelColumn(name, classes.names, classes.codes)
+    chosen = classes.names[1] if positive is None else find_name(positive, classes.names, f"{name} class")
+    return LabelColumn(name, classes.names, classes.codes, classes.names.index(chosen))
+
+
+def read_categories(table: Table, name: str) -> Categories:
+    distinct = table.distinct(name)
+    if len(distinct.cells) > MAX_CATEGORIES:
+        raise _too_varied(name, len(distinct.cells), MAX_CATEGORIES, "a categorical feature")
+    # In short codes case can carry meaning (genotypes AA, Aa, aa), unless one spelling is a rare slip.
+    common = {tidy(text) for text in distinct.cells.filter(distinct.counts > len(table) / 20).to_pylist()}
+    keys = Counter(map(fold, common))
+    apart = {code for code in common if len(code) <= 2 and keys[fold(code)] > 1}
+
+    def key(text: str) -> str:
+        return f"={tidy(text)}" if tidy(text) in apart or table.options.exact_spelling else fold(text)
+
+    return categorise(distinct, (*NO_CATEGORY_MARKS, *table.options.missing), key)
+
+
+def read_numbers(table: Table, name: str) -> np.ndarray:
+    column = table.column(name)
+    if column.kind != "empty" and np.isnan(column.numbers).all():
+        raise InputError(f"Column {shorten(name)} holds no numbers. Read it as categories, or ignore it.")
+    return np.require(column.numbers, requirements="W")
+
+
+def read_ids(table: Table, name: str) -> pd.Series:
+    ids = pc.utf8_trim_whitespace(table.strings(name)).to_pandas().rename(name)
+    if (blank := ids == "").any():
+        raise InputError(
+            f"Id column {shorten(name)} is empty on {table.place(blank.argmax())}. "
+            "Fill it in, or do without an id column."
+        )
+    if (repeated := ids.duplicated()).any():
+        second = repeated.argmax()
+        first = (ids == ids[second]).argmax()
+        raise InputError(
+            f"Id {shorten(ids[second])} in column {shorten(name)} is on {table.place(first)} and again on "
+            f"{table.place(second)}. If one subject has several rows, make this column the group instead."
+        )
+    return ids
+
+
+def _too_varied(name: str, variety: int, limit: int, role: str) -> InputError:
+    return InputError(
+        f"Column {shorten(name)} has {variety:,} different values; the limit for {role} is {limit:,}. "
+        "Choose another column, or group its values."
+    )
