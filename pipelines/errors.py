@@ -19,6 +19,9 @@ class Question(InputError):
 
     def __init__(self, text: str, option: str = "", choices: Mapping[str, str] | None = None) -> None:
         self.choices = dict(choices or {})
-        answers = ", or ".join(f"{option}={value!r} ({meaning})" for value, meaning in self.choices.items())
+        answers = ", or ".join(
+            f"{option}={value if value.isdigit() else repr(value)} ({meaning})"
+            for value, meaning in self.choices.items()
+        )
         super().__init__(f"{text} Pass {answers}." if answers else text)
         self.text, self.option = text, option

@@ -82,5 +82,15 @@ def test_predict_scores_each_label_column_and_marks_doubtful_rows(example):
     new = pd.DataFrame({"FL%": [30, 4], "FC%": [5, None], "KI%": 10, "age": 40, "sex": "male"})
     scores = labelaudit.predict(example.table, new, label=example.labels, features=example.features)
     assert scores["row"].tolist() == [1, 1, 2, 2]
-    assert scores["predicted_label"][[0, 1, 3]].tolist() == ["no", "yes", "no"]
-    assert scores["outside_range"][0].endswith("FL%") and scores["missing"].tolist() == [0, 0, 1, 1]
+    assert scores["predicted_label"].iloc[[0, 1, 3]].tolist() == ["no", "yes", "no"]
+    assert scores["outside_range"].iloc[0].endswith("FL%") and scores["missing"].tolist() == [0, 0, 1, 1]
+
+
+def test_age_and_sex_stay_unless_they_are_set_free(table):
+    def changed(**options):
+        lines = labelaudit.counterfactuals(table, label="hyperlordosis", id="subject", limit=8, **options)
+        return {name for name in ("age", "sex") if (lines[name] != table[name].loc[lines.index]).any()}
+
+    assert changed() == set()
+    assert changed(directions={"age": "down"}) <= {"age"}
+    assert changed(fixed=[])

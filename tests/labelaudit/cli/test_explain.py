@@ -94,7 +94,7 @@ def test_shuffled_labels_give_no_consensus_and_a_seed_repeats(table):
         ("--features dose", "at least two features"),
         ("--label site", "one label column"),
         ("--sensor", "No sensor windows"),
-        ("--encoder pca", "together with --sensor"),
+        ("--encoder pca --no-sensor", "together with --no-sensor"),
         ("--cores 0", "at least 1"),
     ],
 )

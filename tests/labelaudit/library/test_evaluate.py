@@ -36,7 +36,12 @@ def test_the_command_scores_the_predictions_behind_the_flags_and_estimates_a_ful
 
     scores = pd.read_csv(tmp_path / "out.csv")
     assert list(scores)[:7] == ["label_column", "training", "test_labels", "fold", "prauc", "f1", "mcc"]
-    assert scores["test_labels"].value_counts().to_dict() == {"given": 10, "corrected": 10, "estimated": 2}
+    assert scores["test_labels"].value_counts().to_dict() == {
+        "given": 10,
+        "corrected": 10,
+        "random": 10,
+        "estimated": 2,
+    }
     plain = scores.query("training == 'plain'").set_index(["test_labels", "fold"])
     predicted, fold = (flags["given_label"] == "yes") ^ (flags["suspicion"] > 0.5), flags["fold"] == 2
     for name, table in (("given", EXAMPLE.table), ("corrected", corrected)):
@@ -51,7 +56,7 @@ def test_flags_without_controls_give_no_estimate_and_say_so(flags):
     bare = flags.drop(columns=["control", "inclusion_probability"])
     with pytest.warns(UserWarning, match="no controls"):
         scores = labelaudit.evaluate(EXAMPLE.table, corrected=TRUE_TABLE, flags=bare, **OPTIONS)
-    assert set(scores["test_labels"]) == {"given", "corrected"}
+    assert set(scores["test_labels"]) == {"given", "corrected", "random"}
 
 
 @pytest.mark.parametrize(
@@ -71,9 +76,10 @@ def test_flags_that_do_not_belong_to_the_table_are_refused(flags, spoil, words):
 
 
 def test_flags_need_corrected_labels_and_the_result_may_not_overwrite_them(flags, tmp_path, capsys):
-    with pytest.raises(labelaudit.InputError, match="--corrected"):
+    with pytest.raises(labelaudit.InputError, match="option `corrected`"):
         labelaudit.evaluate(EXAMPLE.table, flags=flags, **OPTIONS)
     same = str(tmp_path / "corrected.csv")
+    TRUE_TABLE.to_csv(same)
     assert main(["evaluate", "table.csv", "--label", LABEL, "--corrected", same, "--out", same]) == 1
     assert "would overwrite" in capsys.readouterr().err
 
@@ -88,5 +94,19 @@ def test_several_label_columns_with_empty_labels_and_classes_that_look_like_form
     scores = labelaudit.evaluate(table, corrected=table, flags=tmp_path / "flags.csv", **options)
     estimated = scores.query("test_labels == 'estimated'")
     assert estimated["label_column"].tolist() == ["+sign", "+sign", "grade", "grade"]
-    assert estimated.notna().all(axis=None)
+    assert estimated.drop(columns="positive").notna().all(axis=None)
     assert (estimated["wrong_left"] == 0).all()
+
+
+def test_scores_name_the_finding_as_positive_and_hold_each_subject_out_whole():
+    random = np.random.default_rng(0)
+    people = pd.DataFrame(random.normal(size=(40, 6)), columns=list("abcdef")).rename_axis("patient")
+    people["label"] = random.permutation(["abnormal"] * 12 + ["normal"] * 28)
+    visits = people.loc[people.index.repeat(4)].reset_index()
+    visits[list("abcdef")] += random.normal(0, 0.01, (160, 6))
+    grouped, loose = (
+        labelaudit.evaluate(visits, label="label", method="paper", notify=print, **options)
+        for options in ({}, {"group": False, "positive": "normal"})
+    )
+    assert set(grouped["positive"]) == {"abnormal"} and set(loose["positive"]) == {"normal"}
+    assert grouped["mcc"].mean() < 0.4 < 0.6 < loose["mcc"].mean()

@@ -1,7 +1,12 @@
+import subprocess
+import sys
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
@@ -130,3 +135,62 @@ def test_bad_input_gives_one_line_and_no_file(tmp_path, capsys, option):
     )
     assert capsys.readouterr().err.count("\n") == 1
     assert not (tmp_path / "o.csv").exists()
+
+
+def test_lines_keep_the_index_of_a_sorted_or_filtered_frame():
+    frame = CANCER.table.sort_values("mean radius").iloc[100:400]
+    lines = flag_cancer(frame, classifier="logistic")
+    flagged = lines["flagged"] == 1
+    assert flagged.any() and frame[flagged]["sample"].tolist() == lines["sample"][flagged].tolist()
+    by_name = flag_cancer(frame.set_index("sample"), classifier="logistic")
+    assert by_name.sort_values("sample").index.tolist() == sorted(frame["sample"])
+
+
+@pytest.mark.parametrize("as_type", [str, int])
+def test_own_probabilities_come_in_the_order_that_scikit_learn_gives(as_type):
+    random = np.random.default_rng(0)
+    truth = random.choice([2, 10, 30], 150)
+    frame = pd.DataFrame(
+        {"x": np.log(truth) + random.normal(0, 0.1, 150), "grade": list(map(as_type, truth))}
+    )
+    frame.loc[np.argmax(truth == 2), "grade"] = as_type(30)
+    held_out = cross_val_predict(LogisticRegression(), frame[["x"]], frame["grade"], method="predict_proba")
+    lines = labelaudit.flag(frame, label="grade", probabilities=held_out, notify=print)
+    assert lines.loc[lines["suspicion"].idxmax(), ["given_label", "suggested_label"]].tolist() == ["30", "2"]
+
+
+def test_a_budget_keeps_the_most_suspicious_rows_and_controls_are_drawn_once_for_all_labels():
+    example = posture_table(subjects=200)
+    lines = labelaudit.flag(
+        example.table, label=example.labels, id="subject", method="paper", budget=9, controls=30
+    )
+    rows = lines.groupby("row")[["flagged", "control"]].max()
+    assert rows.sum().tolist() == [9, 30] and rows.sum(axis=1).max() == 1
+
+
+def test_it_leaves_the_callers_warnings_alone():
+    table = posture_table(subjects=120).table
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        before = list(warnings.filters)
+        for _ in range(3):
+            labelaudit.flag(table, label="hyperkyphosis", notify=print)
+        assert (warnings.filters, caught) == (before, [])
+
+
+def test_the_users_classifier_can_still_warn():
+    with pytest.warns(ConvergenceWarning):
+        flag_cancer(classifier=LogisticRegression(max_iter=1))
+
+
+def test_a_users_own_pipelines_module_gets_an_explanation(tmp_path):
+    (tmp_path / "pipelines.py").touch()
+    tried = subprocess.run(
+        [sys.executable, "-c", "import labelaudit"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "pipelines.py hides the package 'pipelines'" in tried.stderr
+
+
+def test_the_gaussian_process_is_exported():
+    fitted = labelaudit.GaussianProcessClassifier().fit([[0], [0.1], [3], [3.1]], list("aabb"))
+    assert fitted.predict([[0], [3]]).tolist() == ["a", "b"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pipelines.audit.controls import draw_controls
+from pipelines.audit.settings import Effort
 from pipelines.errors import InputError
 from pipelines.labelled import NO_LABEL, LabelColumn
 from tests.support.reviews import world
@@ -39,5 +40,5 @@ def test_zero_controls_is_the_papers_protocol_and_fewer_is_refused():
     control, probability = draw_controls(made.flags.suspicion, made.flags.flagged, 0, 0, [made.label])
     assert not control.any()
     assert (probability == made.flags.flagged).all()
-    with pytest.raises(InputError, match="0 or more"):
-        draw_controls(made.flags.suspicion, made.flags.flagged, -1, 0, [made.label])
+    with pytest.raises(InputError, match="from 0 to"):
+        Effort(controls=-1)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import StratifiedKFold
 
-from pipelines.audit.folds import NO_FOLD, assign_folds
+from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
-from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.labelled import NO_FOLD, NO_LABEL, LabelColumn, LabelledData
 
 
 def folds_of(codes, values=None, groups=None, **settings):

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from pipelines.audit.flags import Flags
 from pipelines.audit.selection import select_rows
+from pipelines.audit.settings import Effort
 from pipelines.labelled import LabelColumn
 
 
@@ -12,7 +14,8 @@ def test_budget_controls_and_earlier_rounds_never_overlap(seed):
     suspicion, earlier = random.random((2, 200)), random.random(200) < 0.2
     budget = int(random.integers(30))
 
-    chosen = select_rows(labels, suspicion, suspicion > 0.8, earlier, budget=budget, controls=25, seed=seed)
+    flags = [Flags(each, each > 0.8, None, None) for each in suspicion]
+    chosen = select_rows(labels, flags, Effort(budget, 25), seed, earlier)
 
     flagged = chosen.flagged.any(axis=0)
     assert (flagged.sum(), chosen.control.sum(), chosen.sent.sum()) == (budget, 25, budget + 25)

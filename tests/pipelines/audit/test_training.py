@@ -6,13 +6,13 @@ import pytest
 
 from benchmarks import stock_recipes
 from labelaudit.library.tables import load
-from pipelines.audit.flags import flag_labels, join_folds
+from pipelines.audit.flags import join_folds
 from pipelines.audit.folds import assign_folds
-from pipelines.audit.runner import run_folds
+from pipelines.audit.judgement import flag_labels
+from pipelines.audit.runner import cross_validate
 from pipelines.audit.settings import AuditSettings
-from pipelines.audit.training import train_fold
+from pipelines.audit.training import fit_predictor, train_fold
 from pipelines.models import companions
-from pipelines.models.predictor import fit_predictor
 
 
 def table(rows=120):
@@ -26,7 +26,7 @@ def table(rows=120):
 
 
 def prepared(frame, settings):
-    data = load(frame, label="label")
+    data, _ = load(frame, label="label")
     return data, data.labels[0], assign_folds(data, data.labels[0], settings)
 
 
@@ -34,7 +34,7 @@ def prepared(frame, settings):
 def test_paper_gives_the_answers_of_the_stock_libraries(columns):
     frame, settings = table()[[*columns, "label"]], AuditSettings("paper")
     data, label, folds = prepared(frame, settings)
-    flags = flag_labels(data, label, folds, run_folds(data, label, folds, settings)["plain"], settings)
+    flags = flag_labels(data, label, folds, cross_validate(data, settings)[0][1]["plain"], settings)
     stock = stock_recipes.flag(frame, "paper")
     np.testing.assert_allclose(flags.suspicion, stock["suspicion"], atol=1e-4)
     assert flags.flagged.sum() == stock["flagged"].sum()
@@ -70,7 +70,7 @@ def test_no_model_sees_a_held_out_label_or_row(training, small_table, monkeypatc
 def test_threads_a_worker_and_a_predictor_agree_to_the_last_digit():
     settings = AuditSettings(seed=3)
     data, label, folds = prepared(table(), settings)
-    side_by_side = run_folds(data, label, folds, settings)["plain"]
+    side_by_side = cross_validate(data, settings)[0][1]["plain"]
     for key, probabilities in train_fold(data, label, folds, 2, settings).items():
         np.testing.assert_array_equal(join_folds(folds, side_by_side, key)[folds == 2], probabilities)
     predictor = fit_predictor(data.features[folds != 2], label.codes[folds != 2], 2, settings)

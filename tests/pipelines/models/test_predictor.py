@@ -8,8 +8,9 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from pipelines.audit.settings import AuditSettings
+from pipelines.audit.training import fit_predictor
 from pipelines.errors import InputError
-from pipelines.models.predictor import Predictor, fit_predictor
+from pipelines.models.predictor import Predictor
 
 
 def table(rows=150, seed=0):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from pipelines.tables.options import Question, ReadOptions
+from pipelines.errors import Question
+from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import read_table
 
 
@@ -32,7 +33,7 @@ def test_numbers_as_people_type_them(cells, numbers):
 
 @pytest.mark.parametrize(("separator", "cell"), [(",", "1,234"), ("\t", "1,234"), (";", "1.234")])
 def test_an_ambiguous_number_is_a_question(separator, cell):
-    with pytest.raises(Question, match="--decimal"):
+    with pytest.raises(Question, match="decimal="):
         column([cell, "7"], separator)
     assert column([cell, "7"], separator, decimal=cell[1]).numbers[0] == 1.234
 

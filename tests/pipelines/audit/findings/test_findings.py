@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -68,12 +68,8 @@ def test_every_row_is_accounted_for_with_empty_labels_and_an_early_close():
     assert steps["Unresolved"] == 3
     confusion = block(scenarios_section(scenarios), "confusion").data
     assert confusion.groupby(["training", "test_labels"])["rows"].sum().tolist() == [280] * 4
-    assert (
-        json.loads(json.dumps(summarise(scenarios, votes, made.flags.suspicion), allow_nan=False))[
-            "labelled_rows"
-        ]
-        == 280
-    )
+    summary = asdict(summarise(scenarios, votes, made.flags.suspicion))
+    assert json.loads(json.dumps(summary, allow_nan=False))["labelled_rows"] == 280
 
 
 def test_changes_are_counted_by_original_rater():
@@ -131,9 +127,7 @@ def test_advice_on_another_round_follows_the_yield_of_the_flags(on_flags, elsewh
 def test_the_cost_curve_adds_up_suspicion_and_more_controls_narrow_the_margin():
     made = world()
     flags = made.flags
-    section = cost_section(
-        [made.label], [flags], np.zeros(800, bool), controls=70, seconds=20, method="tuned"
-    )
+    section = cost_section([made.label], [flags], np.zeros(800, bool), controls=70, seconds=20, caveat="")
     curve = block(section, "yield").data.set_index("reviewed")["expected_wrong"]
     assert curve[flags.flagged.sum()] == pytest.approx(flags.suspicion[flags.flagged].sum())
     margins = block(section, "controls").shown.set_index("Controls")["MCC margin, finding"]

@@ -17,7 +17,7 @@ from pipelines.explain.counterfactuals.search import Search
 @pytest.mark.parametrize(("name", "other"), [list(POSTURE_RULES), list(POSTURE_RULES)[::-1]])
 def test_the_global_analysis_recovers_the_features_that_the_generator_uses(name, other):
     example, settings = posture_table(), AuditSettings()
-    data = load(example.table, label=example.labels, features=example.features)
+    data, _ = load(example.table, label=example.labels, features=example.features)
     label = data.label(name)
     folds = assign_folds(data, label, settings)
     predictors = held_out.fit_folds(data, label, folds, settings)

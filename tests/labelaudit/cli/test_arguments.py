@@ -1,9 +1,12 @@
 import argparse
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
 
-from labelaudit.cli.output import add_table_arguments, table_keywords, write_csv
+from labelaudit.cli import main
+from labelaudit.cli.arguments import add_table_arguments, table_keywords
+from labelaudit.cli.output import write_csv
 from labelaudit.library.tables import load
 from pipelines.errors import InputError
 
@@ -25,7 +28,7 @@ def test_the_reading_options_reach_the_reader(table, capsys):
     options = (
         "--label column_2 --no-header --separator semicolon --decimal comma --missing -99 --skip-lines 3"
     )
-    data = load(table, **table_keywords(parse(table, *options.split())))
+    data, _ = load(table, **table_keywords(parse(table, *options.split(), "--out", "o.csv")))
     assert data.features["column_1"].fillna(0).tolist() == [1.234, 0, 5]
     assert capsys.readouterr().err == "Skipped line 3: skipped as asked.\n"
 
@@ -46,3 +49,23 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space"):
         write_csv(pd.DataFrame({"x": [2]}), tmp_path / "out.csv")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == ["é\n1\n".encode()]
+
+
+@pytest.mark.parametrize(
+    ("content", "pointer"),
+    [
+        ("1,5,a\n2,6,b\n3,7,a\n4,8,b\n", "--no-header"),
+        ("x;label\n1.234;a\n2.345;b\n", "--decimal comma"),
+        ("x,y,label\n1,2,a\n2,3,b\n3,4,5,a\n4,5,b\n5,6,a\n", "--skip-lines"),
+    ],
+)
+def test_an_error_names_the_argument_that_mends_it(content, pointer, tmp_path, capsys):
+    (tmp_path / "t.csv").write_text(content)
+    assert main(["flag", str(tmp_path / "t.csv"), "--label", "label", "--out", str(tmp_path / "o.csv")]) == 1
+    assert pointer in capsys.readouterr().err
+
+
+def test_the_version_is_that_of_the_package(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"labelaudit {version('labelaudit')}\n"

@@ -3,19 +3,21 @@ import pandas as pd
 import pytest
 
 from pipelines.examples import posture_table
-from pipelines.roles.preview import describe
-from pipelines.roles.proposal import likely_positive
+from pipelines.inputs.kind import PlainColumns
+from pipelines.roles.clues import likely_positive
+from pipelines.roles.proposal import propose_for_experts
+from pipelines.roles.record import RoleOptions
 from pipelines.tables.reader import read_table
 
 
-def proposed(frame):
-    return {column["name"]: column for column in describe(read_table(frame))["columns"]}
+def proposed(frame, **said):
+    return propose_for_experts(read_table(frame), RoleOptions(**said), PlainColumns()).roles
 
 
 def test_nothing_that_tells_the_label_is_shown_by_default():
     random = np.random.default_rng(0)
     ill = random.random(200) < 0.4
-    columns = proposed(
+    roles = proposed(
         pd.DataFrame(
             {
                 "RowID": [f"{'ill' if one else 'well'}-{n}" for n, one in enumerate(ill)],
@@ -31,10 +33,19 @@ def test_nothing_that_tells_the_label_is_shown_by_default():
             }
         )
     )
-    assert [name for name, column in columns.items() if column["shown"]] == ["weight", "smoker"]
-    assert [column["role"] for column in columns.values()] == [
-        *("id", "group", "rater", "number", "category", "number", "number", "ignored", "label", "ignored")
-    ]
+    assert roles.shown == ("weight", "smoker")
+    assert (roles.id, roles.group, roles.rater, roles.labels) == ("RowID", "patient", "rater", ("diagnosis",))
+    assert roles.features == ("weight", "smoker", "ward", "model probability")
+
+
+def test_what_the_user_says_comes_before_the_proposal():
+    frame = pd.DataFrame(
+        {"patient": np.arange(60) // 3, "rater": ["A", "B"] * 30, "size": np.arange(60) % 7 / 2}
+    )
+    frame["label"] = ["no", "no", "yes"] * 20
+    assert proposed(frame, group=False).group is None
+    roles = proposed(frame, categorical=["rater"], positive="NO")
+    assert (roles.rater, roles.features, roles.positive) == (None, ("rater", "size"), {"label": "no"})
 
 
 def test_groupings_of_the_label_and_gaps_that_follow_it_are_hidden():
@@ -49,22 +60,22 @@ def test_groupings_of_the_label_and_gaps_that_follow_it_are_hidden():
             "label": grade,
         }
     )
-    assert [name for name, column in proposed(frame).items() if column["shown"]] == ["pain", "weight"]
+    assert proposed(frame).shown == ("pain", "weight")
 
 
 def test_a_traced_export_proposes_the_labels_that_were_audited():
     table = posture_table(subjects=150).table.assign(outcome=["in", "out"] * 75)
-    columns = proposed(table.assign(**{"hyperkyphosis (given)": table["hyperkyphosis"]}))
-    assert [name for name in columns if columns[name]["role"] == "label"] == ["hyperkyphosis"]
+    roles = proposed(table.assign(**{"hyperkyphosis (given)": table["hyperkyphosis"]}))
+    assert list(roles.labels) == ["hyperkyphosis"]
 
 
 def test_both_posture_labels_are_proposed():
-    columns = proposed(posture_table(subjects=150).table)
-    assert [name for name in columns if columns[name]["role"] == "label"] == [
+    roles = proposed(posture_table(subjects=150).table)
+    assert list(roles.labels) == [
         "hyperkyphosis",
         "hyperlordosis",
     ]
-    assert columns["KI%"]["shown"]
+    assert "KI%" in roles.shown
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from pipelines.audit import flagging
+from pipelines.audit.judgement import flag_probabilities
+from pipelines.audit.methods import tuned
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import LabelColumn, LabelledData
 
@@ -22,7 +23,7 @@ def simulate(false_alarms, missed, rows=3000, separation=2.0):
 def flags_of(features, codes, probabilities, method="tuned", groups=None):
     label = LabelColumn("finding", ("no", "yes", "unsure")[: probabilities.shape[1]], codes)
     data = LabelledData(pd.DataFrame(features), (label,), groups=groups)
-    return flagging.flag_probabilities(data, label, probabilities, AuditSettings(method))
+    return flag_probabilities(data, label, np.zeros(len(codes)), [probabilities], AuditSettings(method))
 
 
 @pytest.mark.parametrize("rates", [(0.02, 0.02), (0.1, 0.1), (0.25, 0.25), (0.02, 0.25)])
@@ -46,7 +47,7 @@ def test_one_way_errors_rank_above_doubtful_labels_of_the_other_class():
 def test_cleanlab_decides_the_borderline_flags(monkeypatch):
     score, codes, _, probabilities = simulate(0.05, 0.05, separation=1.0)
     flagged = flags_of({"score": score}, codes, probabilities).flagged
-    monkeypatch.setattr(flagging, "cleanlab_issues", lambda codes, _: np.zeros(len(codes), bool))
+    monkeypatch.setattr(tuned, "cleanlab_issues", lambda codes, _: np.zeros(len(codes), bool))
     assert flags_of({"score": score}, codes, probabilities).flagged.sum() < 0.8 * flagged.sum()
 
 

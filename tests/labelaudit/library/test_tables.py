@@ -20,14 +20,14 @@ FRAME = pd.DataFrame(
 
 def told(frame, **options):
     remarks = []
-    return load(frame, label="label", notify=remarks.append, **options), " ".join(remarks)
+    return load(frame, label="label", notify=remarks.append, **options)[0], " ".join(remarks)
 
 
 def test_a_clean_file_means_what_it_means_to_pandas(tmp_path):
     example = posture_table(subjects=80)
     example.table.drop(columns=example.id).assign(unused=np.nan).to_csv(tmp_path / "t.csv", index=False)
     expected = pd.read_csv(tmp_path / "t.csv")
-    data = load(tmp_path / "t.csv", label="hyperkyphosis")
+    data, _ = load(tmp_path / "t.csv", label="hyperkyphosis")
     assert list(data.labels[0].codes) == list(pd.factorize(expected.pop("hyperkyphosis"), sort=True)[0])
     types = {name: float if dtype.kind in "if" else "category" for name, dtype in expected.dtypes.items()}
     pd.testing.assert_frame_equal(data.features, expected.astype(types))
@@ -53,7 +53,7 @@ def test_genotypes_are_not_one_category():
 
 def test_a_left_out_column_is_a_warning_by_default():
     with pytest.warns(TableWarning, match="'id': it looks like an id"):
-        assert list(load(FRAME.assign(label=["a", "b"] * 3), label="label").features) == ["age", "side"]
+        assert list(load(FRAME.assign(label=["a", "b"] * 3), label="label")[0].features) == ["age", "side"]
 
 
 def test_a_likely_missing_code_is_pointed_out():

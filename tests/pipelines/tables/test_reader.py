@@ -10,13 +10,15 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from pipelines.errors import InputError
-from pipelines.roles.proposal import choose_roles
+from pipelines.errors import InputError, Question
+from pipelines.inputs.kind import PlainColumns
+from pipelines.roles.data import prepare
+from pipelines.roles.proposal import propose_roles
+from pipelines.roles.record import RoleOptions
 from pipelines.tables import limits
-from pipelines.tables.options import Question, ReadOptions
+from pipelines.tables.options import ReadOptions
 from pipelines.tables.packed import pack_table, unpack_table
 from pipelines.tables.reader import read_table
-from pipelines.tables.values import prepare
 
 HEADER = ["id", "age", "größe", "sex", "label"]
 ROWS = [
@@ -50,7 +52,7 @@ def read(content, **options):
 
 
 def meaning(table):
-    data = prepare(table, choose_roles(table, labels=["label"], id="id"))
+    data = prepare(table, propose_roles(table, RoleOptions(["label"], "id"), PlainColumns()).roles)
     label = data.labels[0]
     return list(data.ids), data.features.to_numpy().tolist(), [label.classes[code] for code in label.codes]
 
@@ -141,14 +143,14 @@ def test_repeated_and_absent_names_become_unique():
 
 @pytest.mark.parametrize("rows", [ROWS, [row[3:] for row in ROWS] + [["male", "other"]]])
 def test_a_file_without_a_header_is_a_question(rows):
-    with pytest.raises(Question, match="--no-header"):
+    with pytest.raises(Question, match="header=0"):
         read(csv(rows, None))
     assert len(read(csv(rows, None), header=0)) == len(rows)
 
 
 def test_two_tables_in_a_workbook_are_a_question():
     content = xlsx(First=CELLS, Second=CELLS[:11])
-    with pytest.raises(Question, match="--sheet"):
+    with pytest.raises(Question, match="sheet="):
         read(content)
     assert len(read(content, sheet="second")) == 10
 
