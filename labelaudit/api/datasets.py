@@ -3,7 +3,7 @@ from ninja import Body, File, Form, Router, Status, UploadedFile
 from ninja.errors import HttpError
 
 from labelaudit.accounts.access import SignedInRequest
-from labelaudit.api import requests, responses
+from labelaudit.api import schemas
 from labelaudit.audits.access import get_dataset, get_owned_dataset, visible_datasets
 from labelaudit.audits.datasets import actions, confirmation
 from labelaudit.audits.datasets.columns import column_choices
@@ -14,20 +14,20 @@ from pipelines.tables.options import ReadOptions
 router = Router(tags=["Datasets"])
 
 
-@router.get("/datasets", response=list[responses.DatasetSummary])
+@router.get("/datasets", response=list[schemas.DatasetSummary])
 def list_datasets(request: SignedInRequest) -> QuerySet[Dataset]:
     """Those that you own or that are shared with you, newest first."""
-    return visible_datasets(request.user).only(*responses.DatasetSummary.model_fields)
+    return visible_datasets(request.user).only(*schemas.DatasetSummary.model_fields)
 
 
-@router.post("/datasets", response={201: responses.DatasetDetail})
+@router.post("/datasets", response={201: schemas.DatasetDetail})
 def upload_table(request: SignedInRequest, file: File[UploadedFile], name: Form[str] = "") -> Status:
     """A worker reads the file. Ask for the dataset until its state is no longer `reading`."""
     return Status(201, _detail(actions.create_dataset(request.user, str(file.name), file.chunks(), name)))
 
 
-@router.get("/datasets/{dataset_id}", response=responses.DatasetDetail)
-def show_dataset(request: SignedInRequest, dataset_id: int) -> responses.DatasetDetail:
+@router.get("/datasets/{dataset_id}", response=schemas.DatasetDetail)
+def show_dataset(request: SignedInRequest, dataset_id: int) -> schemas.DatasetDetail:
     return _detail(get_dataset(request, dataset_id))
 
 
@@ -38,46 +38,42 @@ def remove_dataset(request: SignedInRequest, dataset_id: int) -> Status:
     return Status(204, None)
 
 
-@router.put("/datasets/{dataset_id}/reading", response=responses.DatasetDetail)
+@router.put("/datasets/{dataset_id}/reading", response=schemas.DatasetDetail)
 def read_again(
     request: SignedInRequest, dataset_id: int, options: Body[ReadOptions]
-) -> responses.DatasetDetail:
+) -> schemas.DatasetDetail:
     """Read the file with these options in place of the earlier ones. Possible until the first run."""
     actions.read_again(get_dataset(request, dataset_id), request.user, options)
     return show_dataset(request, dataset_id)
 
 
-@router.put("/datasets/{dataset_id}/columns", response=responses.Confirmation)
-def confirm_columns(
-    request: SignedInRequest, dataset_id: int, body: requests.Columns
-) -> responses.Confirmation:
+@router.put("/datasets/{dataset_id}/columns", response=schemas.Confirmation)
+def confirm_columns(request: SignedInRequest, dataset_id: int, body: schemas.Columns) -> schemas.Confirmation:
     """Columns that you do not mention keep the role that you gave them earlier, or else get the one that is
     proposed for these labels. A label that you confirmed earlier and now leave out becomes `ignored`."""
     dataset = get_dataset(request, dataset_id)
     if dataset.preview is None:
         raise HttpError(409, "The file has not been read yet. Ask for the dataset to see why.")
     notices = confirmation.confirm_columns(dataset, request.user, body.labels, body.columns, body.sensor)
-    return responses.Confirmation(notices=notices, columns=_columns(dataset))
+    return schemas.Confirmation(notices=notices, columns=_columns(dataset))
 
 
-@router.post("/datasets/{dataset_id}/images", response={202: responses.Images})
+@router.post("/datasets/{dataset_id}/images", response={202: schemas.Images})
 def upload_images(request: SignedInRequest, dataset_id: int, file: File[UploadedFile]) -> Status:
     """A zip of images that are named after the row id. Ask for them until they are no longer `checking`."""
     actions.attach_images(get_dataset(request, dataset_id), request.user, file)
     return Status(202, show_images(request, dataset_id))
 
 
-@router.get("/datasets/{dataset_id}/images", response=responses.Images)
-def show_images(request: SignedInRequest, dataset_id: int) -> responses.Images:
+@router.get("/datasets/{dataset_id}/images", response=schemas.Images)
+def show_images(request: SignedInRequest, dataset_id: int) -> schemas.Images:
     dataset = get_dataset(request, dataset_id)
     newest, in_use = dataset.image_sets.last(), dataset.images
     state = (
         "none" if not newest else "checking" if newest.is_pending else "failed" if newest.error else "ready"
     )
     summary = vars(in_use.summary) if in_use else {}
-    return responses.Images.model_validate(
-        {"state": state, "error": newest.error if newest else "", **summary}
-    )
+    return schemas.Images.model_validate({"state": state, "error": newest.error if newest else "", **summary})
 
 
 @router.delete("/datasets/{dataset_id}/images", response={204: None})
@@ -86,11 +82,11 @@ def remove_images(request: SignedInRequest, dataset_id: int) -> Status:
     return Status(204, None)
 
 
-def _detail(dataset: Dataset) -> responses.DatasetDetail:
+def _detail(dataset: Dataset) -> schemas.DatasetDetail:
     problem, state = dataset.problem, dataset.state
     question = problem and problem.choices and vars(problem) | {"choices": dict(problem.choices)}
-    return responses.DatasetDetail(
-        **responses.DatasetSummary.from_orm(dataset).dict(),
+    return schemas.DatasetDetail(
+        **schemas.DatasetSummary.from_orm(dataset).dict(),
         state=state,  # type: ignore[arg-type]
         error=str(InputError(problem.text, problem.option)) if problem and not question else "",
         question=question or None,  # type: ignore[arg-type]
@@ -100,9 +96,9 @@ def _detail(dataset: Dataset) -> responses.DatasetDetail:
     )
 
 
-def _columns(dataset: Dataset) -> list[responses.Column]:
+def _columns(dataset: Dataset) -> list[schemas.Column]:
     return [
-        responses.Column(
+        schemas.Column(
             name=choice.title,
             kind=choice.about.kind,
             role=choice.role,

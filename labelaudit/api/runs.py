@@ -6,7 +6,7 @@ from ninja import Body, Router, Status
 from ninja.errors import HttpError
 
 from labelaudit.accounts.access import SignedInRequest
-from labelaudit.api import responses
+from labelaudit.api import schemas
 from labelaudit.audits.access import get_dataset, get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions as results
@@ -22,7 +22,7 @@ router = Router(tags=["Runs"])
 STEERING = {"cancel": actions.cancel, "retry": actions.retry, "close": actions.close_early}
 
 
-@router.post("/datasets/{dataset_id}/runs", response={201: responses.RunStatus})
+@router.post("/datasets/{dataset_id}/runs", response={201: schemas.RunStatus})
 def launch_run(request: SignedInRequest, dataset_id: int, options: Body[Launch]) -> Status:
     """Train, flag and open the survey. Scoring follows by itself after the last answer."""
     dataset = get_dataset(request, dataset_id)
@@ -31,12 +31,12 @@ def launch_run(request: SignedInRequest, dataset_id: int, options: Body[Launch])
     return Status(201, _status(request, launch.launch(dataset, request.user, options)))
 
 
-@router.get("/runs/{run_id}", response=responses.RunStatus)
-def show_run(request: SignedInRequest, run_id: int) -> responses.RunStatus:
+@router.get("/runs/{run_id}", response=schemas.RunStatus)
+def show_run(request: SignedInRequest, run_id: int) -> schemas.RunStatus:
     return _status(request, get_run(request, run_id))
 
 
-@router.get("/runs/{run_id}/flags", response=responses.RunFlags)
+@router.get("/runs/{run_id}/flags", response=schemas.RunFlags)
 def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
     """Keep them from the experts."""
     from labelaudit.audits.runs import files, review  # they need pandas, which most requests can do without
@@ -51,8 +51,8 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
     return vars(run.flags) | {"flags": ranked.to_dict("records"), "controls": controls}
 
 
-@router.post("/runs/{run_id}/approve", response=responses.RunStatus)
-def approve_run(request: SignedInRequest, run_id: int, effort: Body[Effort]) -> responses.RunStatus:
+@router.post("/runs/{run_id}/approve", response=schemas.RunStatus)
+def approve_run(request: SignedInRequest, run_id: int, effort: Body[Effort]) -> schemas.RunStatus:
     """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched."""
     run = get_run(request, run_id)
     said = {name: getattr(effort, name) for name in json.loads(request.body or "{}")}
@@ -99,16 +99,16 @@ def make_bundle(request: SignedInRequest, run_id: int) -> Status:
     return Status(202, None)
 
 
-@router.post("/runs/{run_id}/next-round", response={201: responses.RunStatus})
+@router.post("/runs/{run_id}/next-round", response={201: schemas.RunStatus})
 def start_next_round(request: SignedInRequest, run_id: int) -> Status:
     """Audit the corrected labels of a finished run with the same settings and panel."""
     return Status(201, _status(request, launch.start_next_round(get_run(request, run_id), request.user)))
 
 
-@router.post("/runs/{run_id}/{action}", response=responses.RunStatus)
+@router.post("/runs/{run_id}/{action}", response=schemas.RunStatus)
 def steer_run(
     request: SignedInRequest, run_id: int, action: Literal["cancel", "retry", "close"]
-) -> responses.RunStatus:
+) -> schemas.RunStatus:
     """`close` ends the survey early; undecided rows keep their label."""
     STEERING[action](get_run(request, run_id), request.user)
     return show_run(request, run_id)
@@ -129,10 +129,10 @@ def _file(request: SignedInRequest, analysis: Analysis, name: str) -> HttpRespon
     return results.hand_out(analysis, name, request.user)
 
 
-def _status(request: SignedInRequest, run: Run) -> responses.RunStatus:
+def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
     status = run_status(run)
     folds = [state for line in status.fold_lines for state in line.states]
-    return responses.RunStatus(
+    return schemas.RunStatus(
         **{name: getattr(run, name) for name in ("id", "number", "round", "state", "error")},
         dataset=run.dataset_id,
         url=request.build_absolute_uri(run.get_absolute_url()),
@@ -140,7 +140,7 @@ def _status(request: SignedInRequest, run: Run) -> responses.RunStatus:
         folds=len(folds),
         no_worker=status.no_worker,
         panel=[
-            responses.Seat(
+            schemas.Seat(
                 expert=line.person.username,
                 is_tiebreak=line.is_tiebreak,
                 is_invited=line.person.is_invited,

@@ -25,7 +25,7 @@ class Request:
         return ""
 
     def stages(self, small: bool) -> list[list[Step]]:
-        """Each stage starts when the one before is finished. `small` says that the table is."""
+        """Each stage starts when the one before is finished. `small`: it is asked of a small run."""
         return [[Step(self.kind, self.title, small=small)]]
 
 
@@ -115,15 +115,8 @@ class Study(Request):
         ]
 
 
-class Heavy(Request):
-    """Slow even on a small table."""
-
-    def stages(self, small: bool) -> list[list[Step]]:
-        return super().stages(small=False)
-
-
 @dataclass(frozen=True)
-class StudyRow(Heavy):
+class StudyRow(Request):
     study: int
     row: int
     kind: Literal["study-row"] = "study-row"
@@ -135,7 +128,7 @@ class StudyRow(Heavy):
 
 
 @dataclass(frozen=True)
-class Windows(Heavy):
+class Windows(Request):
     admin: int  # who will own them
     settings: RecordingSettings
     kind: Literal["windows"] = "windows"
@@ -143,7 +136,7 @@ class Windows(Heavy):
 
 
 @dataclass(frozen=True)
-class Encoders(Heavy):
+class Encoders(Request):
     roles: Roles
     input: SensorWindows
     label: str

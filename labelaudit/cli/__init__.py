@@ -7,6 +7,7 @@ from importlib import import_module
 
 from labelaudit import __version__
 from labelaudit.cli.arguments import worded
+from labelaudit.cli.output import tell
 from pipelines.errors import InputError
 
 COMMANDS = {
@@ -32,10 +33,6 @@ New here? `labelaudit demo` shows a whole audit in the browser. Without the serv
 `labelaudit COMMAND --help` explains each command."""
 
 
-def report_progress(done: float, step: str) -> None:
-    print(f"{done:4.0%} {step}", file=sys.stderr, flush=True)
-
-
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     formatter = argparse.RawDescriptionHelpFormatter
@@ -58,7 +55,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         options.run(options)
     except (InputError, OSError) as error:
-        print(f"labelaudit: {worded(error) if isinstance(error, InputError) else error}", file=sys.stderr)
+        tell(f"labelaudit: {worded(error) if isinstance(error, InputError) else error}")
         return 1
     except KeyboardInterrupt:
         return 130

@@ -2,12 +2,11 @@
 
 import argparse
 import shlex
-import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from labelaudit.cli.output import check_destination
+from labelaudit.cli.output import check_destination, tell
 from labelaudit.declarations import declared
 from pipelines.audit.settings import CLASSIFIERS, AuditSettings
 from pipelines.errors import InputError, Question
@@ -23,8 +22,8 @@ FLAGS = {"reducer": "--encoder", "size": "--encoder-size"}  # where a field's na
 
 def add_options(
     parser: argparse.ArgumentParser, title: str, options: type[Options], without: Collection[str] = ()
-) -> argparse._ArgumentGroup:
-    """An argument that is not given stays None, which stands for the declared default."""
+) -> Callable[..., object]:
+    """An argument that is not given stays None, which stands for the default. Returns a way to add more."""
     group = parser.add_argument_group(title)
     for one in declared(options):
         if one.name in without:
@@ -40,7 +39,7 @@ def add_options(
             type=one.type,
             choices=choices,
             required=one.required or one.name == "label",
-            metavar=one.rules.get("metavar", None if choices else "NAME"),
+            metavar=one.rules.get("metavar", None if choices else "NAME" if one.type is str else "N"),
             help=help if one.default in (None, ()) else f"{help} Default: {one.default}.",
             **(MANY if one.many else {}),
         )
@@ -49,13 +48,7 @@ def add_options(
             group.add_argument(
                 f"--no-{one.name}", dest=one.name, action="store_const", const=False, help=help
             )
-    return group
-
-
-def given(args: argparse.Namespace, *options: type[Options]) -> dict[str, Any]:
-    return {
-        n: value for each in options for n in each.names() if (value := getattr(args, n, None)) is not None
-    }
+    return group.add_argument
 
 
 def worded(error: InputError) -> str:
@@ -70,43 +63,42 @@ def worded(error: InputError) -> str:
     return f"{error.text} See {_flag(error.option)}." if error.option else error.text
 
 
-def add_table_arguments(parser: argparse.ArgumentParser) -> None:
+def add_table_arguments(parser: argparse.ArgumentParser, *, roles: bool = True, folder: bool = False) -> None:
     parser.add_argument(
         "table", metavar="TABLE", help="CSV or TSV (also gzipped), xlsx, xls, SPSS or Parquet"
     )
-    add_options(parser, "columns (proposed as on the page unless given)", RoleOptions)
-    add_reading_arguments(parser)
-
-
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, "reading the file (worked out from the file unless given)", ReadOptions).add_argument(
-        "--no-header", dest="header", action="store_const", const=0, help="Name the columns column_1, ..."
+    out = (
+        ("DIR", "the folder to write; made if it is missing") if folder else ("FILE", "the CSV file to write")
     )
-
-
-def table_keywords(args: argparse.Namespace) -> dict[str, Any]:
-    check_destination(Path(args.out), [Path(path) for name in INPUTS if (path := getattr(args, name, None))])
-    return given(args, RoleOptions, ReadOptions) | {"notify": lambda remark: print(remark, file=sys.stderr)}
+    parser.add_argument("--out", required=True, metavar=out[0], help=out[1])
+    if roles:
+        add_options(parser, "columns (proposed as on the page unless given)", RoleOptions)
+    add = add_options(parser, "reading the file (worked out from the file unless given)", ReadOptions)
+    add("--no-header", dest="header", action="store_const", const=0, help="Name the columns column_1, ...")
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, "method", AuditSettings).add_argument(
-        "--classifier", choices=CLASSIFIERS, help="Gaussian process (default) or logistic regression."
-    )
+    add = add_options(parser, "method", AuditSettings)
+    add("--classifier", choices=CLASSIFIERS, help="Gaussian process (default) or logistic regression.")
 
 
 def add_sensor_arguments(parser: argparse.ArgumentParser) -> None:
-    add = add_options(parser, "sensor windows", SensorWindows, without=["rate"]).add_argument
+    add = add_options(parser, "sensor windows", SensorWindows, without=["rate"])
     help = "Whether rows are windows (accel-x-0, accel-x-1, ...), to be encoded. By default the columns tell."
     add("--sensor", action=argparse.BooleanOptionalAction, help=help)
     help = "Fit the encoder on this table's windows, not on the training rows. Repeatable."
     add("--fit-encoder-on", dest="fit_on", action="append", metavar="TABLE", help=help)
 
 
-def sensor_keywords(args: argparse.Namespace) -> dict[str, Any]:
-    if (chosen := given(args, SensorWindows)) and args.sensor is False:
-        raise InputError("The encoder's options do not apply together with --no-sensor.")
-    return {"sensor": SensorWindows(**chosen) if chosen else args.sensor}
+def keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments that were given, for the library function: each `dest` is one of its keywords."""
+    given = {name: value for name, value in vars(args).items() if value is not None and name != "run"}
+    check_destination(Path(given.pop("out")), [Path(given[name]) for name in INPUTS if name in given])
+    if "sensor" in args and (encoder := {n: given.pop(n) for n in SensorWindows.names() if n in given}):
+        if args.sensor is False:
+            raise InputError("The encoder's options do not apply together with --no-sensor.")
+        given["sensor"] = SensorWindows(**encoder)
+    return given | {"notify": tell, "progress": lambda done, step: tell(f"{done:4.0%} {step}")}
 
 
 def _flag(name: str) -> str:

@@ -15,73 +15,41 @@ Counterfactuals describe the model, not the effect of a treatment.
 They give labels away, so keep them from the experts."""
 
 import argparse
-import sys
+from functools import partial
 
-from labelaudit.cli import report_progress
-from labelaudit.cli.arguments import (
-    MANY,
-    add_model_arguments,
-    add_table_arguments,
-    given,
-    table_keywords,
-)
-from labelaudit.cli.output import write_csv
-from pipelines.audit.settings import AuditSettings
+import labelaudit
+from labelaudit.cli import arguments
+from labelaudit.cli.output import tell, write_csv
 from pipelines.errors import InputError
+from pipelines.explain.counterfactuals.goal import Goal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_arguments(parser)
-    parser.add_argument(
-        "--desired", metavar="CLASS", help="the class to reach (default: the healthy or negative one)"
-    )
-    parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
+    arguments.add_table_arguments(parser)
     parser.add_argument("--limit", metavar="N", type=int, help="only the first N rows predicted otherwise")
     parser.add_argument("--new", metavar="FILE", help="explain this file's rows, training on all of TABLE")
-
-    goal = parser.add_argument_group("what may change")
-    goal.add_argument("--fixed", metavar="COL", help="features that stay (default: age and sex)", **MANY)
-    goal.add_argument(
-        "--no-fixed", dest="fixed", action="store_const", const=[], help="let every feature change"
-    )
-    goal.add_argument("--up", metavar="COL", default=[], help="features that may only rise", **MANY)
-    goal.add_argument("--down", metavar="COL", default=[], help="features that may only fall", **MANY)
-    goal.add_argument(
-        "--range",
-        metavar="COL=LOW:HIGH",
-        type=_range,
-        default=[],
-        help="what a feature may be changed to; either end may be left out (default: the table's range)",
-        **MANY,
-    )
-    goal.add_argument("--probability", metavar="P", type=float, help="the least probability, such as 0.8")
-    goal.add_argument(
-        "--proximity", metavar="W", type=float, default=1, help="weight of staying close (0 to 10)"
-    )
-    goal.add_argument("--diversity", metavar="W", type=float, default=1, help="weight of variety (0 to 10)")
-    goal.add_argument(
-        "--count", metavar="N", type=int, default=10, help="counterfactuals a row (default: 10)"
-    )
-    add_model_arguments(parser)
+    add = arguments.add_options(parser, "what may change", Goal)
+    many = partial(add, metavar="COL", default=[], **arguments.MANY)
+    add("--desired", metavar="CLASS", help="The class to reach. Default: the healthy or negative one.")
+    add("--probability", metavar="P", type=float, help="Its least probability, such as 0.8.")
+    many("--fixed", default=None, help="Features that stay. Default: age and sex.")
+    add("--no-fixed", dest="fixed", action="store_const", const=[], help="Let every feature change.")
+    many("--up", help="Features that may only rise.")
+    many("--down", help="Features that may only fall.")
+    help = "What a feature may be changed to; either end may be left out. Default: the table's range."
+    many("--range", metavar="COL=LOW:HIGH", type=_range, help=help)
+    arguments.add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from labelaudit.library.counterfactuals import counterfactuals
-
-    if both := set(args.up) & set(args.down):
+    given = arguments.keywords(args)
+    up, down, ranges = map(given.pop, ("up", "down", "range"))
+    if both := set(up) & set(down):
         raise InputError(f"{min(both)!r} is named after both --up and --down. Choose one.")
-    plain = ("desired", "fixed", "probability", "proximity", "diversity", "count", "limit", "new")
-    lines = counterfactuals(
-        args.table,
-        ranges=dict(args.range),
-        directions=dict.fromkeys(args.up, "up") | dict.fromkeys(args.down, "down"),
-        progress=report_progress,
-        **{name: getattr(args, name) for name in plain},
-        **table_keywords(args),
-        **given(args, AuditSettings),
-    )
+    directions = dict.fromkeys(up, "up") | dict.fromkeys(down, "down")
+    lines = labelaudit.counterfactuals(ranges=dict(ranges), directions=directions, **given)
     write_csv(lines, args.out)
-    print(f"Wrote {len(lines):,} counterfactuals for {lines['row'].nunique():,} rows.", file=sys.stderr)
+    tell(f"Wrote {len(lines):,} counterfactuals for {lines['row'].nunique():,} rows.")
 
 
 def _range(text: str) -> tuple[str, tuple[float | None, float | None]]:

@@ -20,41 +20,22 @@ The result has these columns:
   positive                  of two classes, the one that prauc and f1 are for"""
 
 import argparse
-import sys
 
-from labelaudit.cli import report_progress
-from labelaudit.cli.arguments import (
-    add_model_arguments,
-    add_sensor_arguments,
-    add_table_arguments,
-    given,
-    sensor_keywords,
-    table_keywords,
-)
-from labelaudit.cli.output import write_csv
-from pipelines.audit.settings import AuditSettings
+import labelaudit
+from labelaudit.cli import arguments
+from labelaudit.cli.output import tell, write_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_arguments(parser)
-    parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
+    arguments.add_table_arguments(parser)
     parser.add_argument("--corrected", metavar="FILE", help="the table with corrected labels")
-    parser.add_argument(
-        "--flags",
-        metavar="FILE",
-        help="the result of `flag`, whose flags and controls were rechecked",
-    )
-    add_model_arguments(parser)
-    add_sensor_arguments(parser)
+    parser.add_argument("--flags", metavar="FILE", help="the result of `flag`, whose rows were rechecked")
+    arguments.add_model_arguments(parser)
+    arguments.add_sensor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from labelaudit.library.evaluate import evaluate
-
-    keywords = table_keywords(args) | given(args, AuditSettings) | sensor_keywords(args)
-    scores = evaluate(
-        args.table, corrected=args.corrected, flags=args.flags, progress=report_progress, **keywords
-    )
+    scores = labelaudit.evaluate(**arguments.keywords(args))
     write_csv(scores, args.out)
     for name, positive in scores[["label_column", "positive"]].dropna().drop_duplicates().to_numpy():
-        print(f"{name}: PRAUC and F1 take {positive!r} as the positive class.", file=sys.stderr)
+        tell(f"{name}: PRAUC and F1 take {positive!r} as the positive class.")

@@ -21,37 +21,24 @@ Have every label rechecked in each row that has a flag or is a control. A flag i
 correction. `labelaudit evaluate` scores the rechecked table."""
 
 import argparse
-import sys
 
-from labelaudit.cli import report_progress
-from labelaudit.cli.arguments import (
-    add_model_arguments,
-    add_options,
-    add_sensor_arguments,
-    add_table_arguments,
-    given,
-    sensor_keywords,
-    table_keywords,
-)
-from labelaudit.cli.output import write_csv
-from pipelines.audit.settings import AuditSettings, Effort
+import labelaudit
+from labelaudit.cli import arguments
+from labelaudit.cli.output import tell, write_csv
+from pipelines.audit.settings import Effort
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_arguments(parser)
-    parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
-    add_options(parser, "rows to recheck", Effort)
-    add_model_arguments(parser)
-    add_sensor_arguments(parser)
+    arguments.add_table_arguments(parser)
+    arguments.add_options(parser, "rows to recheck", Effort)
+    arguments.add_model_arguments(parser)
+    arguments.add_sensor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from labelaudit.library.flag import flag
-
-    keywords = table_keywords(args) | given(args, AuditSettings, Effort) | sensor_keywords(args)
-    lines = flag(args.table, progress=report_progress, **keywords)
+    lines = labelaudit.flag(**arguments.keywords(args))
     write_csv(lines, args.out)
     for name, flagged in lines.groupby("label_column", sort=False)["flagged"]:
-        print(f"{name}: flagged {flagged.sum():,} of {len(flagged):,} rows.", file=sys.stderr)
+        tell(f"{name}: flagged {flagged.sum():,} of {len(flagged):,} rows.")
     if controls := lines.loc[lines["control"] == 1, "row"].nunique():
-        print(f"Drew {controls:,} controls. Have them rechecked among the flags.", file=sys.stderr)
+        tell(f"Drew {controls:,} controls. Have them rechecked among the flags.")

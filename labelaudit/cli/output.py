@@ -1,6 +1,7 @@
 """How commands write their result."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,10 @@ from pipelines.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def tell(remark: str) -> None:
+    print(remark, file=sys.stderr, flush=True)
 
 
 def check_destination(out: Path, inputs: list[Path]) -> None:

@@ -15,31 +15,19 @@ The result has one line for each new row and label column:
 `labelaudit counterfactuals --new FILE` says what would have to change for these rows."""
 
 import argparse
-import sys
 
-from labelaudit.cli import report_progress
-from labelaudit.cli.arguments import (
-    add_model_arguments,
-    add_table_arguments,
-    given,
-    table_keywords,
-)
-from labelaudit.cli.output import write_csv
-from pipelines.audit.settings import AuditSettings
+import labelaudit
+from labelaudit.cli import arguments
+from labelaudit.cli.output import tell, write_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_arguments(parser)
+    arguments.add_table_arguments(parser)
     parser.add_argument("--new", metavar="FILE", required=True, help="the rows to score; they need no labels")
-    parser.add_argument("--out", metavar="FILE", required=True, help="the CSV file to write")
-    add_model_arguments(parser)
+    arguments.add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from labelaudit.library.predict import predict
-
-    lines = predict(
-        args.table, args.new, progress=report_progress, **table_keywords(args), **given(args, AuditSettings)
-    )
+    lines = labelaudit.predict(**arguments.keywords(args))
     write_csv(lines, args.out)
-    print(f"Scored {lines['row'].nunique():,} rows.", file=sys.stderr)
+    tell(f"Scored {lines['row'].nunique():,} rows.")

@@ -12,7 +12,7 @@ from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
 from pipelines.explain.counterfactuals import held_out
 from pipelines.explain.counterfactuals.cohort import Cohort
-from pipelines.explain.counterfactuals.goal import DEFAULT_COUNT, Goal
+from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.explain.counterfactuals.lines import counterfactual_lines
 from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.explain.counterfactuals.wording import REMEDY, shortage
@@ -32,9 +32,9 @@ def counterfactuals(
     ranges: Mapping[str, Sequence[float | None]] | None = None,
     directions: Mapping[str, str] | None = None,
     probability: float | None = None,
-    proximity: float = 1.0,
-    diversity: float = 1.0,
-    count: int = DEFAULT_COUNT,
+    proximity: float = Goal.proximity,
+    diversity: float = Goal.diversity,
+    count: int = Goal.count,
     limit: int | None = None,
     new: TableSource | None = None,
     method: str = AuditSettings.method,

@@ -5,10 +5,9 @@ import numpy as np
 from django import forms
 
 from labelaudit.audits.counterfactuals.files import Store
-from labelaudit.audits.forms import TableField
+from labelaudit.audits.forms import OptionsForm, TableField
 from labelaudit.audits.records import Display
-from pipelines.errors import InputError
-from pipelines.explain.counterfactuals.goal import LARGEST_VALUE, LARGEST_WEIGHT, Goal
+from pipelines.explain.counterfactuals.goal import LARGEST_VALUE, Goal
 from pipelines.explain.counterfactuals.wording import value_text
 
 FREEDOMS = {"": "May change", "fixed": "Fixed", "up": "Only up", "down": "Only down"}
@@ -20,9 +19,10 @@ def number_field(label: str, **options: Any) -> forms.FloatField:
     )
 
 
-class GoalForm(forms.Form):
+class GoalForm(OptionsForm):
     """Fields are named by a feature's place, because a column's name can be anything."""
 
+    options = Goal
     desired = forms.ChoiceField(label="Desired class")
     probability = forms.FloatField(
         label="Desired probability, in percent",
@@ -31,24 +31,13 @@ class GoalForm(forms.Form):
         max_value=99,
         help_text="Left empty, the desired class only has to become the likeliest.",
     )
-    proximity = forms.FloatField(
-        label="Proximity weight",
-        min_value=0,
-        max_value=LARGEST_WEIGHT,
-        help_text="Above 1 keeps the changes smaller.",
-    )
-    diversity = forms.FloatField(
-        label="Diversity weight",
-        min_value=0,
-        max_value=LARGEST_WEIGHT,
-        help_text="Above 1 makes them differ more.",
-    )
 
     def __init__(self, store: Store, data: Any = None) -> None:
         goal, space = store.goal, store.cohort.space
         percent = goal.probability and round(100 * goal.probability, 6)
         super().__init__(data, initial=vars(goal) | {"probability": percent})
         self.store = store
+        del self.fields["count"]
         self.fields["desired"].choices = [(name, name) for name in store.cohort.label.classes]  # type: ignore[attr-defined]
         for place, name in enumerate(space.names):
             self.fields[f"freedom-{place}"] = forms.ChoiceField(
@@ -58,16 +47,13 @@ class GoalForm(forms.Form):
                 widget=forms.Select({"aria-label": f"{name}: how it may change"}),
             )
             if not space.categorical[place]:
-                ends = zip(
-                    ("lowest", "highest"),
-                    (space.low, space.high),
-                    goal.ranges.get(name, [None] * 2),
-                    strict=True,
-                )
-                for end, table_ends, initial in ends:
+                limits = goal.ranges.get(name, [None] * 2)
+                for end, seen, initial in zip(
+                    ("lowest", "highest"), (space.low, space.high), limits, strict=True
+                ):
                     hints = {
                         "aria-label": f"{name}: {end}",
-                        "placeholder": value_text(space, place, table_ends[place]),
+                        "placeholder": value_text(space, place, seen[place]),
                     }
                     self.fields[f"{end}-{place}"] = number_field(
                         end, initial=initial, widget=forms.NumberInput(hints)
@@ -81,28 +67,21 @@ class GoalForm(forms.Form):
                 [self[key] if key in self.fields else None for key in keys],
             )
 
-    def clean(self) -> None:
-        if self.errors:
-            return
+    def values(self) -> dict[str, Any]:
         given, names = self.cleaned_data, self.store.cohort.space.names
         freedoms = {name: given[f"freedom-{place}"] for place, name in enumerate(names)}
         ranges = {
             name: [given.get(f"lowest-{place}"), given.get(f"highest-{place}")]
             for place, name in enumerate(names)
         }
-        self.goal = Goal(
-            desired=given["desired"],
-            probability=given["probability"] and given["probability"] / 100,
-            fixed=[name for name, freedom in freedoms.items() if freedom == "fixed"],
-            ranges={name: ends for name, ends in ranges.items() if ends != [None, None]},
-            directions={name: freedom for name, freedom in freedoms.items() if freedom in ("up", "down")},
-            proximity=given["proximity"],
-            diversity=given["diversity"],
-        )
-        try:
-            self.goal.check(self.store.cohort)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+        chosen = given | {
+            "probability": given["probability"] and given["probability"] / 100,
+            "fixed": [name for name, freedom in freedoms.items() if freedom == "fixed"],
+            "ranges": {name: ends for name, ends in ranges.items() if ends != [None, None]},
+            "directions": {name: freedom for name, freedom in freedoms.items() if freedom in ("up", "down")},
+        }
+        Goal.pick(chosen).check(self.store.cohort)
+        return chosen
 
 
 class RowForm(forms.Form):

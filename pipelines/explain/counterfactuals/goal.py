@@ -7,20 +7,18 @@ from statistics import mode
 from typing import TYPE_CHECKING
 
 from pipelines.errors import InputError
+from pipelines.options import Options, option
 
 if TYPE_CHECKING:
     from pipelines.explain.counterfactuals.cohort import Cohort
 
-DEFAULT_COUNT = 10
-MOST_COUNTERFACTUALS = 30
-LARGEST_WEIGHT = 10
 LARGEST_VALUE = 1e15
 WELL = {"healthy", "normal", "none", "benign", "control"}
 UNCHANGEABLE = {"age", "sex", "gender"}
 
 
 @dataclass(frozen=True)
-class Goal:
+class Goal(Options):
     """Plain data, which a run stores and pages load without the numeric libraries."""
 
     desired: str
@@ -28,9 +26,9 @@ class Goal:
     fixed: Sequence[str] = ()
     ranges: Mapping[str, Sequence[float | None]] = field(default_factory=dict)  # (lowest, highest)
     directions: Mapping[str, str] = field(default_factory=dict)  # "up" or "down"
-    proximity: float = 1.0
-    diversity: float = 1.0
-    count: int = DEFAULT_COUNT
+    proximity: float = option(1.0, "Proximity weight", "Above 1 keeps the changes smaller.", least=0, most=10)
+    diversity: float = option(1.0, "Diversity weight", "Above 1 makes them differ more.", least=0, most=10)
+    count: int = option(10, "Counterfactuals a subject", least=1, most=30)
 
     @classmethod
     def usual(cls, cohort: "Cohort") -> "Goal":
@@ -49,10 +47,6 @@ class Goal:
             raise InputError(f"No subject is of class {self.desired!r}. Choose another desired class.")
         if self.probability is not None and not 0 < self.probability < 1:
             raise InputError("The desired probability must lie between 0 and 1, such as 0.8.")
-        if not all(0 <= weight <= LARGEST_WEIGHT for weight in (self.proximity, self.diversity)):
-            raise InputError(f"The proximity and diversity weights must lie between 0 and {LARGEST_WEIGHT}.")
-        if not 1 <= self.count <= MOST_COUNTERFACTUALS:
-            raise InputError(f"Ask for 1 to {MOST_COUNTERFACTUALS} counterfactuals a subject.")
         for name in (*self.fixed, *self.ranges, *self.directions):
             if name not in space.names:
                 raise InputError(f"{name!r} is not a feature. Choose from: {', '.join(space.names)}.")

@@ -1,6 +1,7 @@
 """Counterfactuals for a table's own rows, each from the model of the fold that held it out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,15 +15,6 @@ from pipelines.progress import Progress, silent
 ROWS_PER_REPORT = 500
 
 
-def fit_fold(
-    data: LabelledData, label: LabelColumn, folds: np.ndarray, fold: int, settings: AuditSettings
-) -> Predictor:
-    """The very model that the audit trained for that fold."""
-    train = (label.codes != NO_LABEL) & (folds != fold)
-    groups = None if data.groups is None else data.groups[train]
-    return fit_predictor(data.features[train], label.codes[train], len(label.classes), settings, groups)
-
-
 def fit_folds(
     data: LabelledData,
     label: LabelColumn,
@@ -30,10 +22,12 @@ def fit_folds(
     settings: AuditSettings,
     progress: Progress = silent,
 ) -> list[Predictor]:
+    """The very models that the audit trained."""
     predictors = []
     for fold in range(FOLDS):
         progress(fold / FOLDS, f"training the model of fold {fold + 1} of {FOLDS}")
-        predictors.append(fit_fold(data, label, folds, fold, settings))
+        others = replace(label, codes=np.where(folds == fold, NO_LABEL, label.codes))
+        predictors.append(fit_final(data, others, settings))
     return predictors
 
 

@@ -67,7 +67,7 @@ class SensorWindows(InputKind):
         return layout.channels if layout else {}
 
     def with_sources(self, load: Callable[[Any], "Table"]) -> Self:
-        from pipelines.inputs.sensors.reference import samples_of
+        from pipelines.inputs.sensors.spectra import samples_of
 
         try:
             return replace(self, fit_on=tuple(samples_of(load(source)) for source in self.fit_on))

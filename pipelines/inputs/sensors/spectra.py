@@ -5,9 +5,16 @@ import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
 from pipelines.errors import InputError
-from pipelines.inputs.sensors.layout import WindowLayout
+from pipelines.inputs.sensors.layout import WindowLayout, window_layout
+from pipelines.tables.table import Table
+from pipelines.tables.values import read_numbers
 
 POWER_FLOOR = 1e-4  # of a channel's median power; keeps the logarithm of a flat signal finite
+
+
+def samples_of(table: Table) -> pd.DataFrame:
+    """The windows of another dataset, without its labels, for an encoder to be fitted on."""
+    return pd.DataFrame({name: read_numbers(table, name) for name in window_layout(table.names).columns})
 
 
 def signals_of(features: pd.DataFrame, layout: WindowLayout) -> np.ndarray:

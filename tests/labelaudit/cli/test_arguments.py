@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from labelaudit.cli import main
-from labelaudit.cli.arguments import add_table_arguments, table_keywords
+from labelaudit.cli.arguments import add_table_arguments, keywords
 from labelaudit.cli.output import write_csv
 from labelaudit.library.tables import load
 from pipelines.errors import InputError
@@ -14,7 +14,6 @@ from pipelines.errors import InputError
 def parse(*arguments):
     parser = argparse.ArgumentParser()
     add_table_arguments(parser)
-    parser.add_argument("--out")
     return parser.parse_args(list(map(str, arguments)))
 
 
@@ -28,7 +27,9 @@ def test_the_reading_options_reach_the_reader(table, capsys):
     options = (
         "--label column_2 --no-header --separator semicolon --decimal comma --missing -99 --skip-lines 3"
     )
-    data, _ = load(table, **table_keywords(parse(table, *options.split(), "--out", "o.csv")))
+    given = keywords(parse(table, *options.split(), "--out", "o.csv"))
+    del given["progress"]
+    data, _ = load(given.pop("table"), **given)
     assert data.features["column_1"].fillna(0).tolist() == [1.234, 0, 5]
     assert capsys.readouterr().err == "Skipped line 3: skipped as asked.\n"
 
@@ -36,7 +37,7 @@ def test_the_reading_options_reach_the_reader(table, capsys):
 def test_the_result_may_not_replace_the_table_or_go_nowhere(table):
     for out, message in ((table, "overwrite"), (table.parent / "absent" / "out.csv", "no folder")):
         with pytest.raises(InputError, match=message):
-            table_keywords(parse(table, "--label", "x", "--out", out))
+            keywords(parse(table, "--label", "x", "--out", out))
 
 
 def test_a_failed_write_keeps_the_earlier_file(tmp_path, monkeypatch):

@@ -54,7 +54,7 @@ def settings(request: SignedInRequest, store: Store) -> HttpResponse:
     back = way_back(request) or address(store, "counterfactuals")
     form = GoalForm(store, request.POST or None)
     if form.is_valid():
-        actions.save_goal(store, request.user, form.goal)
+        actions.save_goal(store, request.user, form.chosen)
         return redirect(back)
     return show(request, store, "settings", {"form": form, "back": back})
 

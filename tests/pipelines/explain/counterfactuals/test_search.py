@@ -176,7 +176,7 @@ def test_a_columns_precision_is_read_from_its_values(values, step):
         ({"fixed": ["height"]}, "not a feature"),
         ({"fixed": list(TABLE)}, "Every feature is fixed"),
         ({"probability": 80}, "between 0 and 1"),
-        ({"diversity": float("nan")}, "weights"),
+        ({"diversity": float("nan")}, "Diversity weight"),
         ({"directions": {"smoker": "up"}}, "holds categories"),
         ({"ranges": {"dose": (6, 9)}}, "holds no value"),
         ({"ranges": {"weight": (90, 60)}}, "holds no value"),

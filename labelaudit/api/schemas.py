@@ -1,11 +1,20 @@
-"""What a script gets back."""
+"""What a script sends and gets back, beyond the declared options and stored records."""
 
 from datetime import datetime
 from typing import Literal
 
 from ninja import Field, Schema
 
+from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
+
+
+class Columns(Schema):
+    model_config = {"extra": "forbid"}
+
+    labels: list[str] = Field(description="The columns to audit.")
+    columns: dict[str, ColumnChange] = Field({}, description="Changes to what the dataset lists, by column.")
+    sensor: bool | None = Field(None, description="Whether rows are sensor windows, if they look like it.")
 
 
 class DatasetSummary(Schema):
