@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from labelaudit.accounts.models import User
-from labelaudit.audits.models import Run
+from labelaudit.audits.models import Analysis, Run
 from labelaudit.jobs.execution import attempt, claim_next
 from labelaudit.jobs.models import Lane
 from pipelines.examples import posture_table
@@ -76,7 +76,7 @@ class Cases:
         main, plain = self.datasets["main"], self.datasets["plain"]
         self.study("cancelled study", plain, classifiers=["tree"])
         do_heavy_jobs(1)
-        self.admin.submit(self.pages["cancelled study"] + "steer/", cancel="")
+        self.admin.steer(Analysis.objects.latest("pk"), "cancel")
         self.study("partly done study", plain, classifiers=["tree", "knn"])
         do_heavy_jobs(2)
         self.study("unstarted study", main, label="hyperlordosis", classifiers=["tree"])

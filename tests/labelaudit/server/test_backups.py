@@ -4,9 +4,9 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.core.management import call_command
-from labelaudit.audits.datasets.storage import create_dataset
 
 from labelaudit.accounts.models import User
+from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.jobs.models import StoredFormat
 from labelaudit.server import backups, schema
 from pipelines.errors import InputError

@@ -1,44 +1,115 @@
-"""Data that a release has saved must stay usable. If this fails, add a migration: keep the saved home."""
+"""Data that a release has saved must stay usable. If this fails, add a migration: keep the saved home.
 
-import csv
-import io
+A restore loads the old release's tables and then migrates them, so it also stands for an upgrade in place.
+"""
+
+import json
 from urllib.request import urlopen
 from zipfile import ZipFile
 
 import pytest
-from django.urls import reverse
 
-from labelaudit.audits.models import Run
+from labelaudit.accounts.models import User
+from labelaudit.audits.models import Analysis, Run
+from labelaudit.jobs.models import Job
 from labelaudit.server.backups import restore
+from tests.labelaudit.server.losses import losses
+from tests.labelaudit.server.saved_cases import ONE_LABEL, as_file, images_of
 from tests.labelaudit.server.saved_home import SAVED_HOMES
-from tests.labelaudit.server.visitor import answer_everything
+from tests.labelaudit.server.visitor import Visitor, finish_open_runs, record
 from tests.support.processes import Command, Server
 
+pytestmark = [
+    pytest.mark.django_db(transaction=True),
+    pytest.mark.parametrize("saved", sorted(SAVED_HOMES.glob("*.*.*")), ids=lambda folder: folder.name),
+]
 
-@pytest.mark.parametrize("saved", sorted(SAVED_HOMES.glob("*.zip")), ids=lambda path: path.stem)
-def test_a_saved_home_opens_and_its_waiting_run_can_be_finished(
-    saved, tmp_path, transactional_db, run_jobs, client
-):
-    ZipFile(saved).extractall(tmp_path / "home")
-    home = {"LABELAUDIT_HOME": str(tmp_path / "home"), "DATABASE_URL": "", "log": tmp_path / "log"}
-    server = Server("serve", "--no-worker", **home)
+
+@pytest.fixture
+def expected(saved):
+    with ZipFile(saved / "expected.zip") as archive:
+        return json.loads(archive.read("expected.json"))
+
+
+def restored_admin(backup):
+    restore(backup)
+    return User.objects.get(username="admin")
+
+
+def assert_nothing_is_lost(admin, shown):
+    assert list(losses(shown, record(admin, shown["pages"]))) == []
+
+
+def test_the_server_upgrades_a_saved_home_and_nothing_is_lost(saved, expected, tmp_path):
+    with ZipFile(saved / "home.zip") as archive:
+        archive.extractall(tmp_path / "home")
+    home = {"LABELAUDIT_HOME": str(tmp_path / "home"), "DATABASE_URL": "", "REDIS_URL": ""}
+    server = Server("serve", "--no-worker", log=tmp_path / "log", **home)
     try:
         assert urlopen(f"{server.url}/healthz").status == 200
         assert "first admin" not in server.output
-        assert Command("backup", str(tmp_path / "backup.zip"), **home).process.wait() == 0, server.output
+        # Brings the upgraded data to where the test client can see it.
+        backup = Command("backup", str(tmp_path / "upgraded.zip"), log=tmp_path / "log", **home)
+        assert backup.process.wait() == 0, backup.output
     finally:
         server.stop()
+    assert_nothing_is_lost(restored_admin(tmp_path / "upgraded.zip"), expected["shown"])
 
-    restore(tmp_path / "backup.zip")
-    finished, waiting = Run.objects.order_by("number")
-    answer_everything(waiting.pk)
+
+def test_a_saved_backup_is_restored_whole_and_its_work_goes_on(
+    saved, expected, run_jobs, settings, mailoutbox
+):
+    admin, index = restored_admin(saved / "backup.zip"), expected["index"]
+    assert_nothing_is_lost(admin, expected["shown"])
+    open_surveys = [str(run.pk) for run in Run.objects.filter(state=Run.State.REVIEWING)]
+
+    settings.MAIL_ENABLED = True
+    do_waiting_work(run_jobs)
+    Job.objects.all().delete()  # as a worker does after some days
     run_jobs()
+    assert sorted(mail.to[0] for mail in mailoutbox) == sorted(address for _, address in expected["mails"])
 
-    client.force_login(finished.launched_by)
-    exports = []
-    for run in (finished, waiting):
-        assert "PRAUC" in client.get(reverse("audits:results", args=[run.pk])).text
-        exports.append(client.get(reverse("audits:export", args=[run.pk, "corrected.csv"])).getvalue())
-    # Both runs had the same seed and answers: the one export was written then, the other just now.
-    assert exports[0] == exports[1]
-    assert len(list(csv.DictReader(io.StringIO(exports[0].decode())))) == 100
+    # The other runs have their rows chosen only now, and a release may choose better.
+    corrected = finish_open_runs(admin, run_jobs)
+    assert corrected.keys() == expected["corrected"].keys()
+    assert open_surveys and all(corrected[run] == expected["corrected"][run] for run in open_surveys)
+
+    visitor = Visitor(admin)
+    retry_what_was_cancelled(visitor, index, run_jobs)
+    start_new_work(visitor, index, run_jobs)
+    assert not Job.objects.exclude(state=Job.State.DONE).values_list("title", "error")
+    for case, address in index["pages"].items():
+        assert visitor.client.get(address).status_code == 200, case
+
+
+def do_waiting_work(run_jobs):
+    stopped = Job.objects.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    running = Analysis.objects.filter(state=Analysis.State.RUNNING)
+    stopped_before, under_way = set(stopped.all()), [analysis.pk for analysis in running.all()]
+    assert under_way and Job.objects.filter(state=Job.State.WAITING).exists()
+    run_jobs()
+    assert set(Job.objects.exclude(state=Job.State.DONE)) == stopped_before
+    assert {Analysis.objects.get(pk=pk).state for pk in under_way} == {Analysis.State.DONE}
+
+
+def retry_what_was_cancelled(visitor, index, run_jobs):
+    runs = [index["runs"][case] for case in ("cancelled", "cancelled in training")]
+    for run in runs:
+        visitor.api("POST", f"runs/{run}/retry")
+    study = Analysis.objects.get(state=Analysis.State.CANCELLED)
+    visitor.steer(study, "retry")
+    run_jobs()
+    assert [visitor.api("GET", f"runs/{run}")["state"] for run in runs] == ["reviewing", "reviewing"]
+    assert Analysis.objects.get(pk=study.pk).is_done
+
+
+def start_new_work(visitor, index, run_jobs):
+    """New rows must get ids beyond those that the migration has handed out."""
+    plain, highest = index["datasets"]["plain"], Analysis.objects.latest("pk").pk
+    visitor.submit(f"/datasets/{plain}/explanations/", label="hyperkyphosis", classifiers=["knn"])
+    visitor.submit(f"/datasets/{plain}/images/", file=images_of(["S0001"]))
+    page = visitor.submit("/datasets/upload/", file=as_file("later.csv", ONE_LABEL))
+    run_jobs()
+    assert Analysis.objects.get(kind="study", pk__gt=highest).is_done
+    assert visitor.api("GET", f"datasets/{plain}/images")["images"] == 1
+    assert "hyperkyphosis" in visitor.client.get(page).text

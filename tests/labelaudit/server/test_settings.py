@@ -34,7 +34,7 @@ def test_the_guides_settings_pass_the_deployment_check_without_loading_what_only
     check = python("-X", "importtime", MANAGE, "check", "--deploy", "--fail-level=WARNING", **guide)
     assert "no issues" in check.stdout, check.stderr[-2000:]
     imported = {line.rpartition("|")[2].strip() for line in check.stderr.splitlines()}
-    assert "labelaudit.audits.runs.launching" in imported
+    assert "labelaudit.audits.runs.launch" in imported
     assert not imported & WORKERS_ONLY
 
 

@@ -55,6 +55,9 @@ class Visitor:
         assert reply.status_code == 302, Page(reply.text).text
         return reply.url
 
+    def steer(self, analysis, button):
+        self.submit(f"/datasets/{analysis.dataset_id}/analyses/{analysis.pk}/", **{button: ""})
+
 
 class Page(HTMLParser):
     """The `links` of a page, and the `text`, form `fields` and embedded `images` of its <main>."""
@@ -182,8 +185,11 @@ def rolled_back():
         transaction.set_rollback(True)
 
 
-def record(admin):
-    """All that the pages and the API show to this admin. It changes nothing. No worker may be running."""
+def record(admin, earlier_pages=()):
+    """All that the pages and the API show to this admin. It changes nothing. No worker may be running.
+
+    `earlier_pages` are visited even if no link leads to them any more.
+    """
     with rolled_back(), override_settings(MAIL_ENABLED=True):
         visitor = Visitor(User.objects.get(pk=admin.pk))
         admin.save(update_fields=["last_login"])  # or the People page would show today's date
@@ -191,9 +197,10 @@ def record(admin):
         runs = [f"runs/{run}" for path in datasets for run in visitor.api("GET", path)["runs"]]
         paths = ["datasets", *datasets, *runs, *(f"{run}/results" for run in runs)]
         replies = {path: visitor.request_api("GET", path) for path in paths}
+        crawler = Crawler(visitor.client)
+        crawler.crawl(["/", *(f"/{run}/bundle/" for run in runs)])  # only a form leads to a bundle's page
         return {
-            # Only a form leads to a bundle's page.
-            "pages": Crawler(visitor.client).crawl(["/", *(f"/{run}/bundle/" for run in runs)]),
+            "pages": crawler.crawl(address for address in earlier_pages if "{" not in address),
             "api": {path: {"status": one.status_code, "body": one.json()} for path, one in replies.items()},
         }
 

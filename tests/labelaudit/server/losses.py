@@ -1,0 +1,43 @@
+"""What an earlier release showed and this one does not. New wording and additions are no loss."""
+
+import re
+
+WITH_FIGURES = re.compile(r"/(results|flags|compare|report|counterfactuals|explanations/\{\d+\})/")
+# The report names the installed release and libraries, such as 0.1.0.
+VERSION = re.compile(r"\d+(?:\.\d+){2,}\w*")
+NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
+RENAMED_FIELDS = {"sensor=on": "as_offered=on"}
+
+
+def losses(then, now):
+    """Takes two results of `visitor.record`, and gives a line for each loss."""
+    for address, page in then["pages"].items():
+        if missing := facts(address, page) - facts(address, now["pages"].get(address, {})):
+            yield f"{address} lacks {sorted(missing)}"
+    for path, reply in then["api"].items():
+        kept = reply if reply["status"] == 200 else {"status": reply["status"]}  # a refusal is only words
+        yield from changed_values(kept, now["api"].get(path), f"/api/{path}")
+
+
+def facts(address, page):
+    text = VERSION.sub("", page.get("text", "")) if WITH_FIGURES.search(address) else ""
+    return {
+        f"status {page.get('status')}",
+        *(f"number {number}" for number in NUMBER.findall(text)),
+        *(f"field {RENAMED_FIELDS.get(field, field)}" for field in page.get("fields", [])),
+        *(f"image {digest}" for digest in page.get("images", [])),
+        *(f"download {file['sha256']}" for file in page.get("downloads", {}).values()),
+    }
+
+
+def changed_values(then, now, path):
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key, value in then.items():
+            yield from changed_values(value, now.get(key, "(missing)"), f"{path} {key}")
+    elif isinstance(then, list) and isinstance(now, list) and path.endswith(" exports"):
+        yield from (f"{path} lacks {name}" for name in then if name not in now)
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for position, pair in enumerate(zip(then, now, strict=True)):
+            yield from changed_values(*pair, f"{path} {position}")
+    elif then != now:
+        yield f"{path} was {then!r} and is {now!r}"
