@@ -23,6 +23,8 @@ def list_datasets(request: SignedInRequest) -> QuerySet[Dataset]:
 @router.post("/datasets", response={201: schemas.DatasetDetail})
 def upload_table(request: SignedInRequest, file: File[UploadedFile], name: Form[str] = "") -> Status:
     """A worker reads the file. Ask for the dataset until its state is no longer `reading`."""
+    if not file.size:
+        raise InputError("The file is empty.")
     return Status(201, _detail(actions.create_dataset(request.user, str(file.name), file.chunks(), name)))
 
 

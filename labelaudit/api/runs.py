@@ -55,8 +55,9 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
 def approve_run(request: SignedInRequest, run_id: int, effort: Body[Effort]) -> schemas.RunStatus:
     """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched."""
     run = get_run(request, run_id)
-    said = {name: getattr(effort, name) for name in json.loads(request.body or "{}")}
-    actions.approve(run, request.user, Effort.pick(vars(run) | said))
+    said = json.loads(request.body or "{}").items()  # a null budget lifts the limit
+    changes = {name: getattr(effort, name) for name, value in said if value is not None or name == "budget"}
+    actions.approve(run, request.user, Effort.pick(vars(run) | changes))
     return show_run(request, run_id)
 
 

@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from ninja import NinjaAPI
-from ninja.errors import ValidationError
+from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from ninja.security import HttpBearer
@@ -33,14 +33,12 @@ class StrictParser(Parser):
     """Refuses lone surrogates and NUL, which databases cannot store. A null is an option left out."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        if re.search(rb"(?<!\\)(\\\\)*\\u0000", request.body):
-            raise ValueError("Text cannot hold NUL.")
-        body = pydantic_core.from_json(request.body)
-        return (
-            {key: value for key, value in body.items() if value is not None}
-            if isinstance(body, dict)
-            else body
-        )
+        if not isinstance(body := pydantic_core.from_json(request.body), dict):
+            return body
+        for key, value in body.items():
+            if re.search(rb"(?<!\\)(\\\\)*\\u0000", pydantic_core.to_json(value)):
+                raise InputError(f"{key}: Text cannot hold NUL.")
+        return {key: value for key, value in body.items() if value is not None}
 
 
 class StrictRenderer(JSONRenderer):
@@ -74,9 +72,12 @@ def explain_bad_request(request: HttpRequest, error: ValidationError) -> HttpRes
     return explain_bad_input(request, InputError(" ".join(causes)))
 
 
+@api.exception_handler(HttpError)
 @api.exception_handler(PermissionDenied)
-def explain_refusal(request: HttpRequest, error: PermissionDenied) -> HttpResponse:
-    return api.create_response(request, {"detail": str(error)}, status=403)
+def explain_refusal(request: HttpRequest, error: Exception) -> HttpResponse:
+    if isinstance(error.__cause__, InputError):  # the parser's, which django-ninja wraps
+        return explain_bad_input(request, error.__cause__)
+    return api.create_response(request, {"detail": str(error)}, status=getattr(error, "status_code", 403))
 
 
 urlpatterns = [path("", api.urls)]

@@ -44,6 +44,8 @@ def prepare_exports(run: Run) -> None:
 
 @transaction.atomic
 def request_bundle(run: Run, admin: User) -> Analysis:
+    if (latest := latest_bundle(run)) and latest.state == Analysis.State.RUNNING:
+        return latest
     record(run, admin, "asked for the bundle")
     return analyses.start(run, Bundle(timezone.now()))
 
