@@ -3,24 +3,23 @@
 A new page joins these tests by itself. A new kind of URL argument needs a value in `site`.
 """
 
-import io
 from dataclasses import dataclass
-from zipfile import ZipFile
 
 import pytest
 from django.apps import apps
 from django.urls import URLResolver, get_resolver, reverse
-from labelaudit.audits.images.storage import store_zip
-from labelaudit.audits.runs.launching import start_next_round
-from PIL import Image
 
 from labelaudit.accounts.tokens import create_token
-from labelaudit.audits.counterfactuals.actions import models_job
-from labelaudit.audits.counterfactuals.files import Store
+from labelaudit.audits.analyses.actions import start
+from labelaudit.audits.datasets.actions import attach_images
 from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.requests import Models
+from labelaudit.audits.results.actions import request_bundle
+from labelaudit.audits.runs.launch import start_next_round
 from labelaudit.audits.studies.actions import ask_about_row, start_study
 from labelaudit.jobs.models import FileChunk
 from surveys.models import Assignment
+from tests.support.images import zip_of_images
 
 
 @dataclass(frozen=True)
@@ -46,27 +45,19 @@ def routes(resolver, prefix=""):
             yield prefix + entry.name, list(entry.pattern.converters)
 
 
-def zip_of_images(ids):
-    picture, archive = io.BytesIO(), io.BytesIO()
-    Image.new("L", (8, 8)).save(picture, "PNG")
-    with ZipFile(archive, "w") as images:
-        for row_id in ids:
-            images.writestr(f"{row_id}.png", picture.getvalue())
-    return archive.getvalue()
-
-
 @pytest.fixture
 def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
     """A shared dataset with images and explanations, a finished round, and one that waits for experts."""
     dataset.name = "Confidential <cohort>"
     dataset.save()
     dataset.shared_with.add(colleague)
-    store_zip(dataset, example.id, [zip_of_images(example.table[example.id])])
+    attach_images(dataset, owner, zip_of_images({f"{name}.png": 8 for name in example.table[example.id]}))
     run_jobs()
     finished = answer(launch(dataset, method="paper"), example.truth)
     reviewing = start_next_round(finished, owner)
     study = start_study(dataset, owner, None, "hyperkyphosis", ["tree"], "")
-    models_job(Store(finished, 0))
+    start(finished, Models(0))
+    request_bundle(finished, owner)
     run_jobs()
     ask_about_row(study, 1)
     run_jobs()
@@ -80,6 +71,7 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
         "token_id": owner.api_tokens.get().pk,
         "assignment_id": Assignment.objects.get(survey=reviewing.survey_id, expert=experts[0]).pk,
         "study_id": study.pk,
+        "analysis_id": study.pk,
         "row": 1,
         "position": 1,
         "number": 1,

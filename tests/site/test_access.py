@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import create_token
+from tests.support.images import zip_of_images
 
 PUBLIC = {
     "healthz",
@@ -24,6 +25,7 @@ BODIES = {
     "api:confirm_columns": {"labels": ["hyperkyphosis"]},
     "api:launch_run": {"experts": ["a", "b", "c"]},
 }
+TAKE_A_FILE = {"api:upload_images", "api:show_images", "api:remove_images"}  # one address
 WRONG_METHOD = 405
 
 
@@ -35,9 +37,11 @@ def visitor(user=None, with_token=False):
 
 
 def outcome(client, address, method):
-    response = client.generic(
-        method, address.path, json.dumps(BODIES.get(address.name, {})), "application/json"
-    )
+    if method == "POST" and address.name in TAKE_A_FILE:
+        response = client.post(address.path, {"file": zip_of_images({"1.png": 1})})
+    else:
+        body = json.dumps(BODIES.get(address.name, {}))
+        response = client.generic(method, address.path, body, "application/json")
     assert "no-store" in response["Cache-Control"]
     assert "script-src 'self'" in response["Content-Security-Policy"]
     return response

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from django.db import connection
 from django.urls import reverse
-from labelaudit.audits.runs.launching import start_comparison
 
-from labelaudit.audits.datasets.files import create_dataset
+from labelaudit.audits.datasets.actions import create_dataset
+from labelaudit.audits.runs.launch import start_comparison
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from django.urls import reverse
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.records import Display
 
 PANEL = {"experts": ["expert-1", "expert-2"], "tiebreaker": "expert-3"}
 
@@ -49,7 +50,7 @@ def test_from_upload_to_corrected_labels(api, example, run_jobs, answer):
     confirmed = {column["name"]: column for column in api("PUT", f"{dataset}/columns", columns)["columns"]}
     assert [name for name, column in confirmed.items() if column["role"] == "label"] == ["hyperkyphosis"]
     assert [confirmed[name]["shown"] for name in ("age", "sex", "hyperkyphosis")] == [True, False, False]
-    assert Dataset.objects.get().display == {"age": {"unit": "years"}}
+    assert Dataset.objects.get().display == {"age": Display(unit="years")}
 
     settings = {"controls": 20, "budget": 5, "seed": 3, "questions": {"hyperkyphosis": "Too round?"}}
     run = f"runs/{api('POST', f'{dataset}/runs', PANEL | settings, expect=201)['id']}"

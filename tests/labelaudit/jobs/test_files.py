@@ -38,10 +38,12 @@ def test_a_missing_file_is_reported_before_streaming_starts():
 
 
 def test_arrays_are_stored_but_pickles_go_neither_in_nor_out():
-    assert files.unpack_arrays(files.pack_arrays({"folds": np.arange(3)}))["folds"].tolist() == [0, 1, 2]
+    files.save("scope/", "arrays", files.pack_arrays({"folds": np.arange(3)}))
+    assert files.load_arrays("scope/", "arrays")["folds"].tolist() == [0, 1, 2]
     objects, pickled = np.array([{}]), io.BytesIO()
     np.savez(pickled, objects=objects)
+    files.save("scope/", "pickled", pickled.getvalue())
     with pytest.raises(ValueError, match="pickle"):
         files.pack_arrays({"objects": objects})
     with pytest.raises(ValueError, match="pickle"):
-        files.unpack_arrays(pickled.getvalue())
+        files.load_arrays("scope/", "pickled")

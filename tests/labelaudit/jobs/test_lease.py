@@ -11,10 +11,10 @@ from tests.support.processes import wait_for
 
 def test_a_job_that_reports_nothing_keeps_its_lease_until_it_is_cancelled(transactional_db, settings):
     settings.JOB_LEASE = timedelta(seconds=0.3)
-    enqueue("scope/", "a.handler", "silent")
+    enqueue("scope/", "mail", "silent", {})
     job = claim_next("quick", "worker")
     with pytest.raises(LeaseLost), holding_lease(job):
         renewed = Job.objects.filter(lease_ends_at__gt=job.lease_ends_at + settings.JOB_LEASE)
         wait_for(renewed.exists, "renewals")
-        cancel([job])
+        cancel(job.scope)
         wait_for(lambda: False, "the interruption", patience=20)

@@ -11,10 +11,10 @@ from labelaudit.jobs.sweep import report_in
 
 @pytest.fixture
 def poll_address(rf, owner):
-    job = enqueue("dataset/1/", "a.handler", "fold-1", lane="heavy", title="Fold 1 of <diagnosis>")
+    job = enqueue("dataset/1/", "fold", "fold-1", {}, "Fold 1 of <diagnosis>")
     request = rf.get("/")
     request.user = owner
-    fragment = render_to_string("jobs/_progress.html", {"jobs": [job]}, request)
+    fragment = render_to_string("jobs/_progress.html", {"scope": job.scope}, request)
     return html.unescape(re.search(r'hx-get="(.+?)"', fragment)[1])
 
 

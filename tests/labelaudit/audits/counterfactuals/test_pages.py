@@ -6,9 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import labelaudit
-from labelaudit.audits.counterfactuals.actions import upload_jobs
-from labelaudit.audits.counterfactuals.files import Store
-from labelaudit.audits.runs import review, storage
+from labelaudit.audits.runs import files, review
 from labelaudit.jobs.models import FileChunk
 from pipelines.explain.counterfactuals.wording import percent
 
@@ -44,14 +42,14 @@ def test_one_subject_the_settings_and_the_global_analysis(
         page = client.get(url("counterfactuals"))
         row, result = page.context["row"], page.context["result"]
         assert result["probability"] == percent(
-            storage.load_probabilities(finished_run, 0, "plain")[row - 1, 1]
+            files.load_probabilities(finished_run, 0, "plain")[row - 1, 1]
         )
         assert len(result["lines"]) == 10
         assert f"the probability of hyperkyphosis falls from {result['probability']} to" in page.text
         assert "fixed: sex, age" in page.text
 
     with subtests.test("any row can be found, and a healthy one is asked the opposite"):
-        healthy = int(storage.load_probabilities(finished_run, 0, "plain")[:, 1].argmin())
+        healthy = int(files.load_probabilities(finished_run, 0, "plain")[:, 1].argmin())
         page = client.post(
             url("counterfactuals"), {"subject": example.table["subject"][healthy]}, follow=True
         )
@@ -134,7 +132,8 @@ def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
 
     with subtests.test("a table that lacks a feature is refused, and uploads can be deleted"):
         assert "There is no column" in client.get(upload(VISITS.replace("KI%", "other"))).text
-        scope = upload_jobs(Store(finished_run, 0)).last().scope
+        scope = client.get(address).context["analysis"].scope
+        assert FileChunk.objects.filter(scope=scope).exists()
         client.post(address)
         assert client.get(address).status_code == 404
         assert not FileChunk.objects.filter(scope=scope).exists()

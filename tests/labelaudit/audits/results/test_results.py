@@ -8,8 +8,9 @@ from django.urls import reverse
 from sklearn.metrics import matthews_corrcoef
 
 from labelaudit.audits.journal import record
-from labelaudit.audits.results import stored
-from labelaudit.audits.runs import launching, steering, storage
+from labelaudit.audits.requests import Study
+from labelaudit.audits.runs import actions, launch
+from labelaudit.audits.runs.files import load_probabilities, load_selection
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs import files
 from pipelines.sections import Section
@@ -23,21 +24,23 @@ def visit(client, owner):
 
 def test_results_report_and_bundle_of_a_finished_run(finished_run, example, visit, client, owner, run_jobs):
     run = finished_run
-    [summary] = stored.summaries(run)
-    sent, truth = storage.load_selection(run).sent, example.truth["hyperkyphosis"]
-    assert summary["counts"]["controls"]["sent"] == 20
-    assert summary["counts"]["all"]["changed"] == (truth != example.table["hyperkyphosis"])[sent].sum()
-    full = matthews_corrcoef(truth == "yes", storage.load_probabilities(run, 0, "plain")[:, 1] > 0.5)
-    estimate = summary["scores"]["plain"]["estimated"]["mcc"]
-    assert estimate["low"] <= full <= estimate["high"]
+    [summary] = run.summaries
+    sent, truth = load_selection(run).sent, example.truth["hyperkyphosis"]
+    assert summary.counts["controls"].sent == 20
+    assert summary.counts["all"].changed == (truth != example.table["hyperkyphosis"])[sent].sum()
+    full = matthews_corrcoef(truth == "yes", load_probabilities(run, 0, "plain")[:, 1] > 0.5)
+    estimate = summary.scores["plain"]["estimated"]["mcc"]
+    assert estimate.low <= full <= estimate.high
 
     page = visit("results", run).text
     assert page.index("Had the panel reviewed every row") < page.index("The four scenarios")
-    assert f"({estimate['low']:.2f} to {estimate['high']:.2f})" in page
+    assert f"({estimate.low:.2f} to {estimate.high:.2f})" in page
     assert visit("results", run, label=2).status_code == 404
 
-    for name, content in section_files("report-later", Section("Added later", ["<b>as text</b>"])).items():
-        files.save(run.scope, name, content)
+    study = Study(run.roles, run.input, "hyperkyphosis", ["tree"], "", ["given"])
+    later = run.analyses.create(dataset=run.dataset, kind=study.kind, request=study, state="done")
+    for name, content in section_files(study.section, Section("Added later", ["<b>as text</b>"])).items():
+        files.save(later.scope, name, content)
     report = visit("report", run).text
     assert all(words in report for words in (run.dataset.sha256, "20 controls", "seed 0", "&lt;b&gt;as text"))
     assert {address.split(":")[0] for address in re.findall(r'(?:src|href)="([^"]*)"', report)} == {"data"}
@@ -63,27 +66,28 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
     finished_run, example, owner, answer, visit, run_jobs
 ):
     assert "Nothing to compare yet" in visit("compare", finished_run).text
-    comparison = launching.start_comparison(finished_run, owner, ["age", "sex"], "logistic")
+    comparison = launch.start_comparison(finished_run, owner, ["age", "sex"], "logistic")
     run_jobs()
-    [first], [compared] = stored.summaries(finished_run), stored.summaries(comparison)
-    assert compared["counts"] == first["counts"]
-    values = [each["scores"]["plain"]["estimated"]["mcc"]["value"] for each in (compared, first)]
-    assert compared["differences"]["estimated"]["mcc"]["value"] == pytest.approx(values[0] - values[1])
+    comparison.refresh_from_db()
+    [first], [compared] = finished_run.summaries, comparison.summaries
+    assert compared.counts == first.counts
+    values = [each.scores["plain"]["estimated"]["mcc"].value for each in (compared, first)]
+    assert compared.differences["estimated"]["mcc"].value == pytest.approx(values[0] - values[1])
     for name in ("compare", "report"):
         assert "Run 2 did worse than Run 1" in visit(name, finished_run).text
 
-    second = launching.start_next_round(finished_run, owner)
+    second = launch.start_next_round(finished_run, owner)
     run_jobs()
     second.refresh_from_db()
     report = visit("report", answer(second, example.truth)).text
     assert "Yield of each round" in report
-    assert f"left out {first['counts']['all']['sent']} rows reviewed in earlier rounds" in report
+    assert f"left out {first.counts['all'].sent} rows reviewed in earlier rounds" in report
 
 
 def test_a_survey_closed_without_answers_has_results_but_no_estimate(reviewing_run, owner, visit, run_jobs):
     assert visit("results", reviewing_run).status_code == 302
     assert visit("report", reviewing_run).status_code == 404
-    steering.close_early(reviewing_run, owner)
+    actions.close_early(reviewing_run, owner)
     run_jobs()
     page = visit("results", reviewing_run).text
     assert all(words in page for words in ("not estimated", "No expert answered", "The four scenarios"))

@@ -1,10 +1,12 @@
 import pytest
 from django.urls import reverse
-from labelaudit.audits.sensors.encoding import default_sensor, encoder_for
 
-from labelaudit.audits.datasets.files import create_dataset, load_preview
+from labelaudit.audits.datasets.actions import create_dataset
+from labelaudit.audits.datasets.columns import column_choices
+from labelaudit.audits.datasets.files import load_other_table
 from labelaudit.audits.models import Dataset
 from pipelines.errors import InputError
+from pipelines.inputs.sensors.kind import SensorWindows
 from tests.support.recordings import recordings, window_table
 from tests.support.surveying import address
 
@@ -15,7 +17,7 @@ def make_windows(make_dataset, client, owner):
 
     def make(table, **fields):
         dataset = make_dataset(table, labels=["activity"], group="user")
-        Dataset.objects.filter(pk=dataset.pk).update(sensor=default_sensor(), **fields)
+        Dataset.objects.filter(pk=dataset.pk).update(input=SensorWindows(), **fields)
         return Dataset.objects.get(pk=dataset.pk)
 
     return make
@@ -37,11 +39,15 @@ def test_raw_recordings_become_a_dataset_of_windows(client, owner, run_jobs):
         client.post(page, proposed | {"seconds": 1, "rename": "run="})
     run_jobs()
     made = Dataset.objects.exclude(pk=raw.pk).get()
-    assert (
-        made.get_absolute_url() in client.get(page).text and made.sensor["rate"] == 20 and made.rows == 5 * 18
-    )
-    roles = {column["name"]: column["role"] for column in load_preview(made)["columns"]}
-    assert list(roles.values())[1:6] == ["group", "ignored", "ignored", "label", "number"]
+    assert made.get_absolute_url() in client.get(page).text and made.input.rate == 20 and made.rows == 5 * 18
+    roles = [choice.role for choice in column_choices(made)]
+    assert roles[1:6] == [
+        "group",
+        "ignored",
+        "ignored",
+        "label",
+        "number",
+    ]
 
 
 def test_choosing_and_comparing_encoders(client, make_windows, outsider, run_jobs):
@@ -54,7 +60,7 @@ def test_choosing_and_comparing_encoders(client, make_windows, outsider, run_job
     assert "fit_on" in client.post(page, choice | {"fit_on": foreign.pk}).context["form"].errors
     client.post(page, choice | {"fit_on": other.pk})
     dataset.refresh_from_db()
-    assert str(encoder_for(dataset)) == "PCA of log spectra to 3 features, fitted on other datasets"
+    assert dataset.input.describe() == "PCA of log spectra to 3 features, fitted on other datasets"
 
     fields = {"label": "activity", "reducers": "kpca", "sizes": "4", "spectra": "log"}
     client.post(page, {"compare": ""} | {f"compare-{name}": value for name, value in fields.items()})
@@ -68,7 +74,7 @@ def test_choosing_and_comparing_encoders(client, make_windows, outsider, run_job
 
     other.delete()
     with pytest.raises(InputError, match="is gone"):
-        encoder_for(dataset).fit(window_table())
+        dataset.input.with_sources(load_other_table)
 
 
 def test_experts_see_plots_and_no_numbers(client, make_windows, launch, experts):

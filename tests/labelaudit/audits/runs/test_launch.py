@@ -5,8 +5,9 @@ from django.urls import reverse
 import labelaudit
 from labelaudit.accounts.models import User
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import review, steering, steps, storage
+from labelaudit.audits.runs import actions, files, review
 from labelaudit.jobs.execution import attempt, claim_next
+from labelaudit.jobs.models import Job
 from surveys.models import Item, Survey
 
 FORM = {
@@ -56,7 +57,8 @@ def test_the_survey_opens_before_any_confident_fit(post_launch):
         attempt(claim_next("quick", "tests"))
     run = Run.objects.get()
     assert run.state == "reviewing"
-    assert {job.state for job in steps.run_jobs(run).filter(key__startswith="confident")} == {"waiting"}
+    confident = Job.objects.filter(scope=run.scope, key__startswith="confident")
+    assert {job.state for job in confident} == {"waiting"}
     assert Survey.objects.get().questions == [{"text": "Is the back hunched?", "choices": ["no", "yes"]}]
 
 
@@ -65,10 +67,10 @@ def test_workers_and_python_agree(launch, dataset, example):
     flags = labelaudit.flag(
         example.table, label="hyperkyphosis", features=example.features, seed=3, controls=20
     )
-    assert np.array_equal(storage.load_flags(run, 0).suspicion, flags["suspicion"])
-    assert np.array_equal(storage.load_folds(run, 0) + 1, flags["fold"])
-    assert np.array_equal(storage.load_selection(run).flagged[0], flags["flagged"])
-    assert np.array_equal(storage.load_selection(run).control, flags["control"])
+    assert np.array_equal(files.load_flags(run)[0].suspicion, flags["suspicion"])
+    assert np.array_equal(files.load_folds(run, 0) + 1, flags["fold"])
+    assert np.array_equal(files.load_selection(run).flagged[0], flags["flagged"])
+    assert np.array_equal(files.load_selection(run).control, flags["control"])
 
 
 def test_a_label_column_that_cannot_be_audited_fails_with_its_name(make_dataset, launch, example):
@@ -88,13 +90,13 @@ def test_with_nothing_to_review_the_run_finishes_by_itself(launch, dataset, clie
 def test_nobody_rechecks_a_label_that_they_gave(make_dataset, launch, example, experts, owner):
     table = example.table.assign(rater=["EXPERT-1", "B", "C"] * 50)
     dataset = make_dataset(table, labels=["hyperkyphosis"], features=example.features, rater="rater")
-    run = launch(dataset, rater_experts={"B": experts[1].pk})
-    rows = storage.load_item_rows(run)
+    run = launch(dataset, raters={"B": experts[1].username})
+    rows = files.load_item_rows(run)
     for residue, expert in enumerate(experts[:2]):
         seen = Item.objects.filter(seats__assignment__expert=expert).values_list("key", flat=True)
         assert {rows[key] % 3 for key in seen} == {0, 1, 2} - {residue}
 
-    newcomer = User.objects.create_user("c")
-    steering.replace_expert(run, owner, experts[0], newcomer)
+    newcomer = User.objects.create_user("c", invited_by=owner)
+    actions.replace_expert(run, owner, experts[0], newcomer.username)
     seen = Item.objects.filter(seats__assignment__expert=newcomer).values_list("key", flat=True)
     assert {rows[key] % 3 for key in seen} == {1}

@@ -1,8 +1,14 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.models import Dataset
+from labelaudit.audits.records import Display
+from labelaudit.audits.runs.launch import launch
+from labelaudit.audits.runs.options import Launch
+from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.tables import limits
 
 ROWS = [
@@ -51,13 +57,9 @@ def test_confirming_saves_roles_and_display_and_leads_to_the_launch(client, uplo
     response = client.post(url, UNTOUCHED | {"name-1": "Body weight", "unit-1": "kg", "positive-5": "u"})
     dataset = Dataset.objects.get()
     assert response.url == reverse("audits:launch", args=[dataset.pk])
-    assert (roles()["labels"], roles()["id"], roles()["positive"]) == (
-        ["diagnosis"],
-        "id",
-        {"diagnosis": "u"},
-    )
-    assert roles()["features"] == roles()["shown"] == ["weight", "side", "first", "copy"]
-    assert dataset.display == {"weight": {"name": "Body weight", "unit": "kg"}}
+    assert (roles().labels, roles().id, roles().positive) == (("diagnosis",), "id", {"diagnosis": "u"})
+    assert roles().features == roles().shown == ("weight", "side", "first", "copy")
+    assert dataset.display == {"weight": Display("Body weight", "kg")}
     assert 'value="Body weight"' in client.get(url).text
     assert "No run yet" in client.get(dataset.get_absolute_url()).text
     assert "Next: launch a run" in client.get("/").text
@@ -70,9 +72,9 @@ def test_a_row_of_units_fills_in_the_units(client, upload):
 def test_another_label_hides_its_copy_until_the_admin_asks_for_it(client, upload):
     url = upload()
     client.post(url, UNTOUCHED | {"role-3": "label", "role-2": "rater"})
-    assert roles()["shown"] == ["weight"]
+    assert roles().shown == ("weight",)
     page = client.post(url, {"shown-1": "on", "shown-4": "on", "shown-5": "on"}, follow=True).text
-    assert roles()["shown"] == ["weight", "copy"]
+    assert roles().shown == ("weight", "copy")
     assert "Shown as you asked" in page
 
 
@@ -110,7 +112,7 @@ def test_a_ragged_line_can_be_skipped_from_the_page(client, upload, run_jobs):
 
 def test_a_page_from_an_earlier_reading_saves_nothing(client, upload, run_jobs):
     url = upload()
-    stale = {"reading": client.get(url).context["job"].pk}
+    stale = {"reading": re.search(r'name="reading" value="(\d+)"', client.get(url).text)[1]}
     read_again(client, run_jobs, skip_lines="10")
     assert "read again meanwhile" in client.post(url, UNTOUCHED | stale, follow=True).text
     assert roles() is None
@@ -118,7 +120,7 @@ def test_a_page_from_an_earlier_reading_saves_nothing(client, upload, run_jobs):
 
 def test_reading_is_fixed_once_a_run_depends_on_it(client, upload, owner, run_jobs):
     client.post(upload(), UNTOUCHED)
-    Run.objects.create(dataset=Dataset.objects.get(), number=1, roles=roles(), launched_by=owner)
+    launch(Dataset.objects.get(), owner, Launch(experts=["a", "b", "c"]))
     assert "has a run" in read_again(client, run_jobs, skip_lines="10")
     assert Dataset.objects.get().rows == 30
 
@@ -128,9 +130,9 @@ def test_a_sensor_channel_is_one_line(client, upload):
     rows = [",".join([*(str(row * n) for n in range(32)), "ab"[row % 2]]) for row in range(12)]
     url = upload("\n".join([",".join([*names, "activity"]), *rows]))
     assert client.get(url).text.count('name="role-') == 3
-    client.post(url, {"sensor": "on", "shown-0": "on", "shown-1": "on"})
-    assert roles()["features"] == names
-    assert Dataset.objects.get().sensor
+    client.post(url, {"as_offered": "on", "shown-0": "on", "shown-1": "on"})
+    assert roles().features == tuple(names)
+    assert Dataset.objects.get().input == SensorWindows()
 
 
 def test_a_file_over_the_limit_is_refused_at_once(client, owner, monkeypatch):

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.urls import reverse
-from labelaudit.audits.runs.launching import launch, start_next_round
 
-from labelaudit.audits.datasets.files import create_dataset, load_table
+from labelaudit.audits.analyses.actions import discard
+from labelaudit.audits.datasets.actions import create_dataset
+from labelaudit.audits.datasets.columns import ColumnChange
+from labelaudit.audits.datasets.confirmation import confirm_columns
+from labelaudit.audits.datasets.files import load_table
 from labelaudit.audits.runs.files import load_item_rows
-from labelaudit.jobs.models import Job
+from labelaudit.audits.runs.launch import launch, start_next_round
+from labelaudit.audits.runs.options import Launch
 from labelaudit.library.tables import load, load_corrected
-from pipelines.roles.proposal import choose_roles
 from pipelines.tables.reader import read_table
 from surveys import api as surveys
 
@@ -32,10 +35,11 @@ def upload(codes):
 def run(owner, experts, run_jobs, client):
     dataset = create_dataset(owner, "Müdigkeit.csv", upload(GIVEN).encode("cp1252"))
     run_jobs()
-    dataset.roles = choose_roles(load_table(dataset), labels=["befund"], id="nr").to_json()
-    dataset.save(update_fields=["roles"])
+    dataset.refresh_from_db()
+    confirm_columns(dataset, owner, ["befund"], {"nr": ColumnChange(role="id")}, None)
     client.force_login(owner)
-    return launch(dataset, owner, experts[:2], experts[2], method="paper", controls=5, repeat_percent=0)
+    panel = {"experts": ["expert-1", "expert-2"], "tiebreaker": "expert-3"}
+    return launch(dataset, owner, Launch(**panel, method="paper", controls=5, repeat_percent=0))
 
 
 def review(run, experts, run_jobs):
@@ -67,11 +71,11 @@ def test_downloads_hold_the_decisions_of_every_round(client, run, owner, experts
     corrected = TRUTH ^ (np.arange(60) == 30)
     assert download(client, run_jobs, run, "corrected.csv") == upload(corrected).encode("utf-8-sig")
 
-    original = load(load_table(run.dataset), label="befund", id="nr", notify=print)
+    original, _ = load(load_table(run.dataset), label="befund", id="nr", notify=print)
     for name in ("corrected.xlsx", "traced.csv", "traced.xlsx"):
         table = read_table(download(client, run_jobs, run, name))
         assert list(load_corrected(table, original)["befund"]) == list(corrected)
-        assert list(load(table, label="befund", id="nr", notify=print).features) == ["wert"]
+        assert list(load(table, label="befund", id="nr", notify=print)[0].features) == ["wert"]
 
     second = start_next_round(run, owner)
     review(second, experts, run_jobs)
@@ -101,7 +105,7 @@ def test_downloads_hold_the_decisions_of_every_round(client, run, owner, experts
 def test_a_download_that_is_not_ready_shows_its_progress(client, run, experts, run_jobs):
     review(run, experts, run_jobs)
     url = reverse("audits:export", args=[run.pk, "traced.xlsx"])
-    Job.objects.filter(key="export-traced.xlsx").delete()
+    discard(run.analyses.get(key="traced.xlsx"))
     waiting = client.get(url).url
     assert "Preparing your download" in client.get(waiting).text
     run_jobs()

@@ -6,6 +6,7 @@ from labelaudit.accounts import people
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.access import visible_datasets
 from labelaudit.audits.models import Dataset, Run
+from pipelines.roles.record import Roles
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def test_sharing_can_be_undone_and_is_logged(post, dataset, owner, colleague):
 
 def test_unsharing_names_the_colleagues_experts_who_have_a_seat(post, dataset, owner, colleague, experts):
     rating, tiebreaker, _ = (people.invite(colleague, f"guest-{n}") for n in (1, 2, 3))
-    run = Run.objects.create(dataset=dataset, number=1, roles={}, launched_by=owner, tiebreaker=tiebreaker)
+    settings = {"roles": Roles((), ()), "input": dataset.input, "seed": 0, "controls": 0, "repeat_percent": 0}
+    run = Run.objects.create(dataset=dataset, number=1, launched_by=owner, tiebreaker=tiebreaker, **settings)
     run.experts.set([experts[0], rating])
     dataset.shared_with.add(colleague)
     *_, warning = get_messages(post(owner, "unshare", colleague).wsgi_request)

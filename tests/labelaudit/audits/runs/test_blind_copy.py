@@ -6,7 +6,7 @@ from random import Random
 
 from django.urls import reverse
 
-from labelaudit.audits.runs import storage
+from labelaudit.audits.runs import files
 from surveys.models import Assignment
 
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -33,7 +33,7 @@ def test_other_labels_give_identical_pages(make_dataset, launch, example, expert
         dataset = make_dataset(table.assign(label=table[column]), labels=["label"], features=example.features)
         run = launch(dataset, controls=80)
         pages.append(expert_pages(client, run, experts[0]))
-        flags.append(storage.load_flags(run, 0).flagged.tolist())
+        flags.append(files.load_flags(run)[0].flagged.tolist())
 
     assert any(flags[0]) and flags[0] != flags[1]
     assert pages[0] == pages[1]

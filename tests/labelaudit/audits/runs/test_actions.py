@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from django.urls import reverse
 
 from labelaudit.accounts.models import User
-from labelaudit.audits import lifecycle
 from labelaudit.audits.models import Event, Run
 from labelaudit.audits.results.report import render_report
-from labelaudit.audits.runs import launching, review, steps, storage
+from labelaudit.audits.runs import files, lifecycle, review
+from labelaudit.audits.runs.launch import launch as launch_run
+from labelaudit.audits.runs.options import Launch
+from labelaudit.jobs.models import Job
 from surveys import api as surveys
 from surveys.models import Survey
 
@@ -25,22 +29,23 @@ def press(client, owner, run_jobs):
 
 
 def test_approval_holds_the_survey_and_takes_the_most_suspicious(launch, dataset, press, client):
-    run = launch(dataset, approved=False)
+    run = launch(dataset, ask_first=True)
     assert run.state == "approval" and run.survey_id is None
     page = client.get(run.get_absolute_url(), follow=True).text
     assert "Ranked flags" in page and "Open the survey" in page
 
     press("flags", run, budget=3, controls=4)
-    flags, sent = storage.load_flags(run, 0), storage.load_selection(run).flagged[0]
+    flags, sent = files.load_flags(run)[0], files.load_selection(run).flagged[0]
     assert run.state == "reviewing" and surveys.progress(run.survey_id).items == 7
     assert flags.suspicion[sent].min() >= flags.suspicion[flags.flagged & ~sent].max()
     assert "no longer possible" in press("flags", run, budget=9, controls=4).text
 
 
 def test_cancelling_during_training_stops_the_jobs(dataset, owner, experts, press):
-    run = launching.launch(dataset, owner, experts[:2], experts[2])
+    run = launch_run(dataset, owner, Launch(experts=[expert.username for expert in experts]))
     press("cancel", run)
-    assert run.state == "cancelled" and {job.state for job in steps.run_jobs(run)} == {"cancelled"}
+    assert run.state == "cancelled"
+    assert {job.state for job in Job.objects.filter(scope=run.scope)} == {"cancelled"}
 
 
 def test_cancel_retry_replace_and_close_keep_every_answer(reviewing_run, press, answer, example, experts):
@@ -75,28 +80,29 @@ def test_decisions_reach_their_rows_and_later_runs(finished_run, example, press,
     assert run.state == "done" and first.changed.any()
     assert np.array_equal(first.corrected, np.where(first.sent, truth, first.label.codes))
 
-    jobs, events = steps.run_jobs(run).count(), Event.objects.count()
+    jobs, events = Job.objects.count(), Event.objects.count()
     lifecycle.advance(run.pk)
-    assert (steps.run_jobs(run).count(), Event.objects.count()) == (jobs, events)
+    assert (Job.objects.count(), Event.objects.count()) == (jobs, events)
 
     press("add_comparison", run, classifier="logistic", features=["KI%", "BMI"])
     comparison = run.comparisons.get()
     assert comparison.state == "done" and comparison.survey_id is None
-    assert list(storage.load_data(comparison).features) == ["KI%", "BMI"]
-    assert np.array_equal(storage.load_folds(comparison, 0), storage.load_folds(run, 0))
+    assert list(files.load_data(comparison).features) == ["KI%", "BMI"]
+    assert np.array_equal(files.load_folds(comparison, 0), files.load_folds(run, 0))
 
     press("next_round", run)
     press("next_round", run)
     second = answer(Run.objects.get(previous=run), example.truth)
     assert second.state == "done"
-    assert np.array_equal(storage.load_labels(second)[0].codes, first.corrected)
-    assert not (storage.load_selection(second).sent & first.sent).any()
+    assert np.array_equal(files.load_labels(second)[0].codes, first.corrected)
+    assert not (files.load_selection(second).sent & first.sent).any()
 
 
 def test_another_round_can_add_controls_hide_a_column_and_replace_an_expert(launch, dataset, press, experts):
-    run = launch(dataset, budget=0, controls=0, classifier="logistic", method="paper")
+    run = launch(dataset, budget=0, controls=0, method="paper")
     User.objects.filter(pk=experts[0].pk).update(is_active=False)
-    dataset.roles["shown"].remove("age")
+    assert "age" in dataset.roles.shown
+    dataset.roles = replace(dataset.roles, shown=tuple(name for name in dataset.roles.shown if name != "age"))
     dataset.save()
 
     press("next_round", run)
@@ -107,13 +113,13 @@ def test_another_round_can_add_controls_hide_a_column_and_replace_an_expert(laun
     press("retry", second)
     survey = Survey.objects.get()
     assert second.state == "reviewing" and survey.size == 4
-    assert [column["name"] for column in survey.columns] == second.roles["shown"] == dataset.roles["shown"]
+    assert tuple(column["name"] for column in survey.columns) == second.roles.shown == dataset.roles.shown
 
 
 def test_a_row_with_one_label_still_open_is_not_settled(make_dataset, launch, example, press, experts):
     dataset = make_dataset(example.table.head(60), labels=example.labels, features=example.features)
-    run = launch(dataset, budget=0, controls=4, classifier="logistic", method="paper")
-    disputed, *agreed = rows = storage.load_item_rows(run)
+    run = launch(dataset, budget=0, controls=4, method="paper")
+    disputed, *agreed = rows = files.load_item_rows(run)
     surveys.simulate_answers(run.survey_id, experts[0].pk, lambda item: [0, 0])
     surveys.simulate_answers(run.survey_id, experts[1].pk, lambda item: [0, int(item == disputed)])
     press("close_early", run)

@@ -1,4 +1,5 @@
 import io
+import re
 from functools import partial
 
 import pandas as pd
@@ -6,14 +7,14 @@ import pytest
 from django.urls import reverse
 
 from labelaudit.audits.results.report import render_report
-from labelaudit.audits.studies import studies
+from labelaudit.audits.studies import jobs
 from labelaudit.jobs.models import Job
 from pipelines.explain.importance.settings import StudySettings
 
 
 @pytest.fixture
 def start(client, owner, monkeypatch):
-    monkeypatch.setattr(studies, "StudySettings", partial(StudySettings, explained_rows=4, removal_steps=2))
+    monkeypatch.setattr(jobs, "StudySettings", partial(StudySettings, explained_rows=4, removal_steps=2))
     client.force_login(owner)
 
     def start(dataset, **fields):
@@ -27,12 +28,12 @@ def test_a_study_of_corrected_labels_joins_the_report(
     client, start, finished_run, run_jobs, outsider, experts
 ):
     page = start(finished_run.dataset, run=finished_run.pk).url
-    assert "Cancel the study" in client.get(page).text
+    assert 'name="cancel"' in client.get(page).text
     run_jobs()
     section = client.get(page).context["section"]
     downloads = {block["name"]: block["csv_url"] for block in section["blocks"] if "name" in block}
     moved = pd.read_csv(io.BytesIO(client.get(downloads["moved"]).getvalue()))
-    assert set(moved["feature"]) == set(finished_run.roles["features"]) and moved["change"].abs().max() > 0
+    assert set(moved["feature"]) == set(finished_run.roles.features) and moved["change"].abs().max() > 0
     assert "What correcting the labels changed" in render_report(finished_run)
     assert start(finished_run.dataset, run=finished_run.pk).url == page
 
@@ -49,11 +50,12 @@ def test_a_study_of_corrected_labels_joins_the_report(
 
 def test_cancelling_and_trying_again(client, start, dataset, run_jobs):
     page = start(dataset).url
-    client.post(f"{page}steer/", {"cancel": ""})
+    steer = re.search(r'action="([^"]+/analyses/[^"]+)"', client.get(page).text)[1]
+    assert client.post(steer, {"cancel": ""}).url == page
     run_jobs()
     assert "Try again" in client.get(page).text
     assert "cancelled" in client.get(reverse("audits:explanations", args=[dataset.pk])).text
-    client.post(f"{page}steer/", {"retry": ""})
+    client.post(steer)
     run_jobs()
     assert "Do the two methods agree?" in client.get(page).text
 
@@ -65,4 +67,4 @@ def test_a_study_that_cannot_be_done_says_why(client, start, make_dataset, examp
     page = start(dataset, split="part").url
     run_jobs()
     assert "at least two features" in client.get(page).text
-    assert Job.objects.filter(scope__contains="/study/").count() == 1
+    assert Job.objects.filter(scope=dataset.analyses.get().scope).count() == 1
