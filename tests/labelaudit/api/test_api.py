@@ -1,6 +1,8 @@
+import html
 import io
 import json
 import re
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -10,8 +12,14 @@ from django.urls import reverse
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import create_token
+from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Display
+from labelaudit.audits.runs.files import load_item_rows
+from labelaudit.audits.runs.launch import KEPT_SETTINGS
+from labelaudit.audits.runs.options import Launch
+from pipelines.tables.options import ReadOptions
+from tests.support.images import zip_of_images
 
 PANEL = {"experts": ["expert-1", "expert-2"], "tiebreaker": "expert-3"}
 
@@ -110,6 +118,13 @@ def test_bad_requests_name_their_cause_and_change_nothing(api, dataset):
         ("POST", "runs", PANEL | {"tiebreaker": "admin"}, "is an admin"),
         ("POST", "runs", PANEL | {"instructions": "\0"}, "instructions"),
         ("POST", "runs", {"experts": ["expert-1"]}, "experts"),
+        ("POST", "runs", {"experts": None}, "experts"),
+        ("POST", "runs", PANEL | {"questions": {"hyperkyphosis": "a\0"}}, "NUL"),
+        ("PUT", "columns", label | {"columns": {"age": {"unit": "\\\0"}}}, "NUL"),
+        ("PUT", "reading", {"missing": ["\0"]}, "NUL"),
+        ("PUT", "reading", {"seperator": ";"}, "seperator"),
+        ("PUT", "columns", label | {"sensors": True}, "sensors"),
+        ("PUT", "columns", label | {"columns": {"age": {"units": "years"}}}, "units"),
     ]:
         assert cause in str(api(method, f"datasets/{dataset.pk}/{path}", body, expect=422)["detail"])
     api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"instructions": "\ud800"}, expect=400)
@@ -127,3 +142,122 @@ def test_a_token_works_until_it_is_revoked_and_a_session_never_does(client, owne
         client.force_login(person)
         client.post(revoke)
         Script(secret)("GET", "datasets", expect=status)
+
+
+def test_a_missing_mark_with_a_space_stays_one_mark(api, client, owner, run_jobs):
+    cells = ["not done", "not", "done", "high"] * 5
+    lines = ["scan,label", *(f"{cell},{'ab'[n % 3 == 0]}" for n, cell in enumerate(cells))]
+    pk = api.upload("\n".join(lines).encode()).json()["id"]
+    api("PUT", f"datasets/{pk}/reading", {"missing": ["not done", "-99"]})
+    run_jobs()
+    scan = api("GET", f"datasets/{pk}")["columns"][0]
+    assert scan["classes"] == {"done": 5, "high": 5, "not": 5}
+
+    client.force_login(owner)
+    page = client.get(reverse("audits:columns", args=[pk])).text
+    shown = html.unescape(re.search(r'name="missing" value="([^"]*)"', page)[1])
+    assert shown == '"not done" -99'
+    client.post(reverse("audits:read_again", args=[pk]), {"missing": shown})
+    run_jobs()
+    assert Dataset.objects.get().reading == 3
+    assert api("GET", f"datasets/{pk}")["columns"][0] == scan
+
+
+def test_flags_approval_report_and_bundle(api, dataset, example, run_jobs, answer):
+    launched = api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"ask_first": True, "controls": 7}, 201)
+    run = f"runs/{launched['id']}"
+    api("GET", f"{run}/flags", expect=409)
+    api("POST", f"{run}/approve", {}, expect=422)
+    run_jobs()
+    assert api("GET", run)["state"] == "approval" and not Run.objects.get().survey_id
+
+    found = api("GET", f"{run}/flags")
+    flags, suspicion = found["flags"], [flag["suspicion"] for flag in found["flags"]]
+    assert found["rows"] == found["labels"] == len(flags) > 3 and found["controls"] is None
+    assert suspicion == sorted(suspicion, reverse=True)
+    for flag in flags:
+        row = example.table.iloc[flag["row"] - 1]
+        assert (flag["id"], flag["given_label"]) == (row[example.id], row[flag["label_column"]])
+        assert flag["suggested_label"] != flag["given_label"]
+
+    for body, cause in ({"budgte": 3}, "budgte"), ({"controls": -1}, "Controls"):
+        assert cause in api("POST", f"{run}/approve", body, expect=422)["detail"]
+    api("POST", f"{run}/approve", {"budget": 3})
+    run_jobs()
+    controls = api("GET", f"{run}/flags")["controls"]
+    sent = {row + 1 for row in load_item_rows(Run.objects.get()).values()}
+    assert len(controls) == 7 and sent == {*controls, *(flag["row"] for flag in flags[:3])}
+
+    for method, name in ("GET", "report"), ("GET", "bundle"), ("POST", "bundle"):
+        api(method, f"{run}/{name}", expect=409)
+    answer(Run.objects.get(), example.truth)
+    report = api.client.get(f"/api/{run}/report").text
+    assert dataset.sha256 in report and "7 controls" in report
+    for times in (1, 2):
+        for _ in range(2):
+            assert "Ask again" in api("GET", f"{run}/bundle", expect=409)["detail"]
+        run_jobs()
+        bundle = ZipFile(io.BytesIO(api("GET", f"{run}/bundle")))
+        assert bundle.read("report.html").decode() == report
+        assert bundle.read("exports/corrected.csv") == api("GET", f"{run}/exports/corrected.csv")
+        assert bundle.read("log.csv").count(b"asked for the bundle") == times
+        api("POST", f"{run}/bundle", expect=202)
+
+
+@pytest.mark.parametrize(
+    ("body", "effort"),
+    [({}, (5, 7)), ({"controls": 0}, (5, 0)), ({"controls": None}, (5, 7)), ({"budget": None}, (None, 7))],
+)
+def test_approval_changes_only_what_it_names(api, dataset, body, effort):
+    run = api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"budget": 5, "controls": 7}, expect=201)
+    Run.objects.update(state="approval")
+    api("POST", f"runs/{run['id']}/approve", body)
+    assert Run.objects.values_list("budget", "controls").get() == effort
+
+
+def test_images_are_uploaded_checked_and_removed(api, dataset, run_jobs):
+    images = f"datasets/{dataset.pk}/images"
+
+    def upload(file):
+        return api.client.post(f"/api/{images}", {"file": file})
+
+    assert "not a zip" in upload(SimpleUploadedFile("images.zip", b"S0001.png")).json()["detail"]
+    assert api("GET", images)["state"] == "none"
+    accepted = upload(zip_of_images({"S0001.png": 1, "S0001_side.png": 1, "nobody.png": 1}))
+    assert (accepted.status_code, accepted.json()["state"]) == (202, "checking")
+    run_jobs()
+    ready = api("GET", images)
+    assert [ready[key] for key in ("state", "images", "rows_with_images", "left_out")] == ["ready", 2, 1, 1]
+    assert "nobody.png" in ready["problems"][0]
+
+    upload(zip_of_images({"nobody.png": 1}))
+    run_jobs()
+    failed = api("GET", images)
+    assert failed["error"] and failed == ready | {"state": "failed", "error": failed["error"]}
+    api("DELETE", images, expect=204)
+    assert [api("GET", images)[key] for key in ("state", "images")] == ["none", 0]
+
+
+def test_null_is_an_option_left_out(api, dataset, run_jobs):
+    path = f"datasets/{dataset.pk}"
+    api("PUT", f"{path}/reading", dict.fromkeys(ReadOptions.names()))
+    assert Dataset.objects.get().read_options == dataset.read_options
+    run_jobs()
+
+    columns = {
+        "labels": ["hyperkyphosis"],
+        "sensor": None,
+        "columns": {"age": dict.fromkeys(ColumnChange.names())},
+    }
+    assert api("PUT", f"{path}/columns", columns) == api(
+        "PUT", f"{path}/columns", {"labels": ["hyperkyphosis"]}
+    )
+    for body in (PANEL, dict.fromkeys(Launch.names()) | PANEL):
+        api("POST", f"{path}/runs", body, expect=201)
+    first, second = Run.objects.values(*KEPT_SETTINGS, "approved")
+    assert first == second and first["controls"] == 100
+
+
+def test_text_that_only_spells_nul_is_kept(api, dataset):
+    api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"instructions": r"C:\u0000"}, expect=201)
+    assert Run.objects.get().instructions == r"C:\u0000"
