@@ -25,7 +25,7 @@ from pipelines.audit.settings import AuditSettings
 from pipelines.examples import posture_table
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.goal import Goal
-from pipelines.explain.counterfactuals.held_out import fit_fold
+from pipelines.explain.counterfactuals.held_out import fit_folds
 from pipelines.explain.counterfactuals.search import Search
 from pipelines.labelled import LabelledData
 from pipelines.models.predictor import Predictor
@@ -61,7 +61,7 @@ def make_case(name: str, data: LabelledData, goal: Goal, rows: int, settings: Au
     """The first fold's model, and its first complete rows predicted otherwise: dice-ml takes no gaps."""
     label = data.labels[0]
     folds = assign_folds(data, label, settings)
-    predictor = fit_fold(data, label, folds, 0, settings)
+    predictor = fit_folds(data, label, folds, settings)[0]
     points = predictor.columns.to_matrix(data.features)
     complete = ~np.isnan(points).any(axis=1)
     otherwise = predictor.predict_matrix(points).argmax(axis=1) != label.classes.index(goal.desired)
@@ -72,11 +72,11 @@ def make_case(name: str, data: LabelledData, goal: Goal, rows: int, settings: Au
 def load_case(name: str, folder: Path, rows: int, settings: AuditSettings) -> Case:
     if name == "posture":
         example = posture_table()
-        posture = load(example.table, label="hyperlordosis", features=example.features)
+        posture, _ = load(example.table, label="hyperlordosis", features=example.features)
         return make_case("posture (synthetic)", posture, Goal("no", fixed=["sex", "age"]), rows, settings)
     path, goal = TABLES[name]
     table = pd.read_csv(folder / path).drop(columns=["row_id", "gold"], errors="ignore")
-    return make_case(name, load(table, label="label"), goal, rows, settings)
+    return make_case(name, load(table, label="label")[0], goal, rows, settings)
 
 
 def run_ours(case: Case, repeats: int = 5) -> list[dict[str, Any]]:

@@ -16,11 +16,11 @@ from benchmarks.planting import Case, clean_table, plant, rated_case
 from labelaudit.library.tables import load
 from pipelines.audit.controls import draw_controls
 from pipelines.audit.estimates import FullReview
-from pipelines.audit.flags import Flags, flag_labels
-from pipelines.audit.folds import assign_folds
+from pipelines.audit.flags import Flags
+from pipelines.audit.judgement import flag_labels
 from pipelines.audit.metrics import MCC, METRICS, Scorer, one_hot
 from pipelines.audit.review import Review
-from pipelines.audit.runner import run_folds
+from pipelines.audit.runner import cross_validate
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import LabelColumn
 
@@ -44,10 +44,10 @@ def cases(data: Path, planted: Sequence[str], seed: int) -> Iterator[Case]:
 
 
 def train(case: Case, settings: AuditSettings) -> Trained:
-    data = load(case.table, label="label", notify=lambda remark: None)
+    data, _ = load(case.table, label="label", notify=lambda remark: None)
     label = data.labels[0]
-    folds = assign_folds(data, label, settings)
-    flags = flag_labels(data, label, folds, run_folds(data, label, folds, settings)["plain"], settings)
+    ((folds, outputs),) = cross_validate(data, settings)
+    flags = flag_labels(data, label, folds, outputs["plain"], settings)
     truth = pd.Index(label.classes).get_indexer(case.truth.astype(str))
     return Trained(f"{case.name}, {case.noise}", label, truth, flags)
 

@@ -45,12 +45,13 @@ class Installation:
 
     def upload(self, table: pd.DataFrame, labels: list[str]) -> int:
         from labelaudit.accounts.models import User
-        from labelaudit.audits.datasets.files import create_dataset, load_preview
+        from labelaudit.audits.datasets.actions import create_dataset
 
         content = table.to_csv(index=False).encode()
         dataset = create_dataset(User.objects.get(is_admin=True), "synthetic.csv", content)
-        wait_for(lambda: load_preview(dataset), "the table to be read", patience=600)
-        self.api("PUT", f"datasets/{dataset.pk}/columns", {"labels": labels})
+        address = f"datasets/{dataset.pk}"
+        wait_for(lambda: self.api("GET", address)["state"] != "reading", "the table to be read", patience=600)
+        self.api("PUT", f"{address}/columns", {"labels": labels})
         return dataset.pk
 
     def launch(self, dataset_id: int, **settings: object) -> int:

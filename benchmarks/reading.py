@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.data_folder import data_parser
-from labelaudit.library.tables import TableOptions, load
+from labelaudit.library.tables import Keywords, load
 from pipelines.tables.reader import read_table
 
 # File: label column, options, and the rows and classes that its source documents.
-MESSY: dict[str, tuple[str, TableOptions, int, int]] = {
+MESSY: dict[str, tuple[str, Keywords, int, int]] = {
     "algerian_forest_fires.csv": ("Classes", {}, 244, 2),
     "azodyn.csv": ("Variété", {}, 188, 5),
     "heart.csv": ("target", {}, 303, 2),
@@ -51,7 +51,7 @@ def main() -> None:
 
     print("| file | rows | expected | classes | expected |\n|---|---|---|---|---|")
     for name, (label, options, rows, classes) in MESSY.items():
-        data = load(args.data / "messy" / name, label=label, notify=quiet, **options)
+        data, _ = load(args.data / "messy" / name, label=label, notify=quiet, **options)
         print(f"| {name} | {len(data.features)} | {rows} | {len(data.labels[0].classes)} | {classes} |")
 
     print("\n| table | MB | pandas.read_csv | read_table | load |\n|---|---|---|---|---|")

@@ -4,6 +4,7 @@ Every trial is one run on a small synthetic table, with simulated experts answer
 """
 
 import argparse
+import os
 from pathlib import Path
 
 from benchmarks.installation import installed
@@ -19,7 +20,9 @@ def main() -> None:
         shared=args.setup == "shared",
         LABELAUDIT_LEASE_SECONDS="4",
         LABELAUDIT_SWEEP_SECONDS="0.5",
-        PYTHONPATH=str(Path(__file__).parents[2]),  # one fault uses a handler from the tests
+        PYTHONPATH=os.pathsep.join(
+            map(str, [Path(__file__).with_name("startup"), Path(__file__).parents[2]])
+        ),
     ) as site:
         from benchmarks.faults.trials import run_trials
 

@@ -16,9 +16,8 @@ from labelaudit.audits.models import Run
 from labelaudit.audits.runs.steps import train
 from labelaudit.jobs.broker import wake
 from labelaudit.jobs.models import Job
+from labelaudit.jobs.schedule import Schedule
 from tests.support.processes import wait_for
-
-FOLD_HANDLER = "labelaudit.audits.runs.jobs.train_one_fold"
 
 
 @dataclass
@@ -89,12 +88,11 @@ class Faults:
     def keep_dying(self) -> tuple[Run, bool]:
         run = self.launch()
         step = self.random.choice(train(run, "plain"))
-        fold = Job.objects.filter(pk=step.enqueue(run).pk)
-        if not fold.filter(state="waiting").update(kind="tests.labelaudit.jobs.handlers.die"):
+        Schedule(run.scope, run_id=run.pk).start([step])
+        if not Job.objects.filter(scope=run.scope, key=step.key, state="waiting").update(kind="deadly-fold"):
             return run, False
         failed = wait_for(Run.objects.filter(pk=run.pk, state="failed").first, "the run to fail")
         assert step.title in failed.error and "died each time" in failed.error, failed.error
-        fold.update(kind=FOLD_HANDLER)
         self.site.api("POST", f"runs/{run.pk}/retry")
         return run, True
 
@@ -135,7 +133,7 @@ class Faults:
     @contextmanager
     def caught_fold(self, run: Run) -> Iterator[Job | None]:
         """A running fold, locked so that it cannot finish. None if the last one got away."""
-        folds = Job.objects.filter(scope=run.scope, kind=FOLD_HANDLER)
+        folds = Job.objects.filter(scope=run.scope, kind="fold")
         done, running = folds.filter(state="done"), folds.filter(state="running")
         let_pass, total = self.random.randrange(7), 2 * len(train(run, "plain"))
         wait_for(lambda: done.count() >= let_pass, "the first folds")

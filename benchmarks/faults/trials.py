@@ -9,8 +9,7 @@ from benchmarks.faults.experts import Panel
 from benchmarks.faults.injections import Faults
 from benchmarks.installation import Installation
 from labelaudit.audits.models import Run
-from labelaudit.audits.results.actions import export_job, stored_name
-from labelaudit.audits.results.files import summaries
+from labelaudit.audits.results.actions import export
 from labelaudit.audits.runs.files import load_probabilities
 from labelaudit.jobs import files
 from pipelines.audit.settings import TRAININGS
@@ -61,12 +60,12 @@ def _finish(
     panel.answer_open_assignments()  # the tiebreaks
     _wait_until(run, Run.State.DONE)
     panel.check_stored_answers()
-    wait_for(lambda: export_job(run, "traced.csv").state == "done", "the export")
+    wait_for(lambda: export(run, "traced.csv").is_done, "the export")
     probabilities = b"".join(load_probabilities(run, 0, training).tobytes() for training in TRAININGS)
     outcome = {
         "probabilities": hashlib.sha256(probabilities).hexdigest(),
-        "results": summaries(run),
-        "labels and votes": files.load(run.scope, stored_name("traced.csv")),
+        "results": run.summaries,
+        "labels and votes": files.load(export(run, "traced.csv").scope, "traced.csv"),
     }
     return outcome, panel.unacknowledged > 0
 

@@ -41,7 +41,7 @@ def main() -> None:
         dataset = site.upload(table, ["label"])
         for seed in range(3):  # enough work to outlast the answers
             site.launch(dataset, seed=seed)
-        folds = Job.objects.filter(kind__endswith="train_one_fold")
+        folds = Job.objects.filter(kind="fold")
         wait_for(folds.filter(state=Job.State.RUNNING).exists, "training to begin")
 
         together, acknowledged, waits = Barrier(EXPERTS, timeout=600), [], []
