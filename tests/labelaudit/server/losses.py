@@ -3,8 +3,6 @@
 import re
 
 WITH_FIGURES = re.compile(r"/(results|flags|compare|report|counterfactuals|explanations/\{\d+\})/")
-# The report names the installed release and libraries, such as 0.1.0.
-VERSION = re.compile(r"\d+(?:\.\d+){2,}\w*")
 NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
 RENAMED_FIELDS = {"sensor=on": "as_offered=on"}
 
@@ -20,7 +18,7 @@ def losses(then, now):
 
 
 def facts(address, page):
-    text = VERSION.sub("", page.get("text", "")) if WITH_FIGURES.search(address) else ""
+    text = page.get("text", "") if WITH_FIGURES.search(address) else ""
     return {
         f"status {page.get('status')}",
         *(f"number {number}" for number in NUMBER.findall(text)),
