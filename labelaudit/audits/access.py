@@ -19,7 +19,8 @@ def visible_datasets(user: Any) -> QuerySet[Dataset]:
 
 
 def get_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
-    return get_object_or_404(visible_datasets(request.user), pk=dataset_id)
+    """Whole, in one query: a preview that was fetched later might be newer than the proposal."""
+    return get_object_or_404(visible_datasets(request.user).defer(None), pk=dataset_id)
 
 
 def get_owned_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
