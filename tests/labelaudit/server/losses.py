@@ -4,6 +4,8 @@ import re
 
 WITH_FIGURES = re.compile(r"/(results|flags|compare|report|counterfactuals|explanations/\{\d+\})/")
 NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
+# Not stored but computed on request, so its last digits depend on the processor. The page has its figures.
+COMPUTED_DOWNLOAD = "Download these counterfactuals (CSV)"
 RENAMED_FIELDS = {"sensor=on": "as_offered=on"}
 
 
@@ -24,7 +26,10 @@ def facts(address, page):
         *(f"number {number}" for number in NUMBER.findall(text)),
         *(f"field {RENAMED_FIELDS.get(field, field)}" for field in page.get("fields", [])),
         *(f"image {digest}" for digest in page.get("images", [])),
-        *(f"download {file['sha256']}" for file in page.get("downloads", {}).values()),
+        *(
+            f"download {file['saved_as' if link == COMPUTED_DOWNLOAD else 'sha256']}"
+            for link, file in page.get("downloads", {}).items()
+        ),
     }
 
 
