@@ -34,7 +34,9 @@ def standardise(seconds: np.ndarray, values: np.ndarray, rate: float, with_gravi
             padding = min(len(signal) - 1, round(SETTLING_SECONDS * even_rate))
             signal = sosfiltfilt(_high_pass(even_rate), signal, padtype="even", padlen=padding)
         # resample_poly first removes what is too fast for the new rate, which would otherwise fold back.
-        resampled = resample_poly(signal, ratio.numerator, ratio.denominator, padtype="line")
+        # Its gain varies a little from sample to sample, which would turn a large offset into a ripple.
+        level = np.median(signal)
+        resampled = level + resample_poly(signal - level, ratio.numerator, ratio.denominator, padtype="line")
         bounds = np.r_[-step, times, wanted[-1] + step]
         silence = np.diff(bounds)[np.searchsorted(times, wanted)]
         channels[:, index] = np.where(silence > longest_gap(step), np.nan, resampled[: len(wanted)])
