@@ -46,7 +46,7 @@ class InviteExpertForm(forms.Form):
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=username).exists():
+        if User.objects.named(username):
             raise forms.ValidationError(
                 "This name is taken. If it is the person you mean, send them a joining link "
                 "from the People page; otherwise choose another name."

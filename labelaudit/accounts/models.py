@@ -1,17 +1,32 @@
 """Admins and experts, and the secrets that stand in for their passwords."""
 
 import hashlib
+import unicodedata
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 
 
+def name_key(name: str) -> str:
+    """One spelling for a name in any case. No database's own comparison gives that for every alphabet."""
+    # Through upper case and without a dot above, so that the Turkish i's are one letter.
+    folded = unicodedata.normalize("NFKC", name).strip().upper().casefold()
+    return unicodedata.normalize("NFKC", folded.replace("i\u0307", "i"))
+
+
 class AccountManager(UserManager["User"]):
+    def named(self, name: str) -> "User | None":
+        """In any case, since phone keyboards capitalise the first letter."""
+        exact = self.filter(username=self.model.normalize_username(name).strip())
+        return exact.first() or self.filter(name_key=name_key(name)).first()
+
     def get_by_natural_key(self, username: str | None) -> "User":
-        # Phone keyboards capitalise the first letter.
-        return self.get(username__iexact=username)
+        if person := self.named(username or ""):
+            return person
+        raise self.model.DoesNotExist
 
     def create_superuser(
         self, username: str, email: str | None = None, password: str | None = None, **fields: Any
@@ -22,6 +37,8 @@ class AccountManager(UserManager["User"]):
 class User(AbstractUser):
     """An admin, or else an expert. The role never changes: an admin has seen given labels."""
 
+    # Null where an older account had the key before keys were stored: only its exact name finds this one.
+    name_key = models.TextField(null=True, unique=True, editable=False)  # noqa: DJ001
     is_admin = models.BooleanField(default=False)
     invited_by = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="invited")
     # Other admins whose panels this expert has agreed to sit on.
@@ -31,11 +48,16 @@ class User(AbstractUser):
 
     class Meta:
         ordering = [Lower("username")]
-        constraints = [
-            models.UniqueConstraint(
-                Lower("username"), name="one_user_per_name", violation_error_message="This name is taken."
-            )
-        ]
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if self._state.adding:
+            self.name_key = name_key(self.username)
+        super().save(*args, **options)
+
+    def clean(self) -> None:
+        super().clean()
+        if self._state.adding and User.objects.named(self.username):
+            raise ValidationError("This name is taken.")
 
     @property
     def is_invited(self) -> bool:

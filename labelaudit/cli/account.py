@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
             )
         if args.new_admin:
             people.invite(None, args.username, is_admin=True)
-        person = User.objects.filter(username__iexact=args.username).first()
+        person = User.objects.named(args.username)
         if person is None:
             raise InputError(f"There is no account {args.username!r}. Add --new-admin to make an admin.")
         if args.reactivate:

@@ -21,7 +21,8 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         account = form.cleaned_data["account"]
         period = int(time.time() // SECONDS_BETWEEN_MAILS)
-        for person in User.objects.filter(Q(username__iexact=account) | Q(email__iexact=account)):
+        named = User.objects.named(account)
+        for person in User.objects.filter(Q(pk=named.pk if named else None) | Q(email__iexact=account)):
             mail.notify([person], "reset", scope=person.scope, key=str(period))
     context = {"form": form, "sent": form.is_valid(), "mail_enabled": mail.mail_enabled()}
     return render(request, "registration/forgotten.html", context)
