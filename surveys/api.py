@@ -6,6 +6,7 @@ commit, when tiebreaks open or the survey finishes. It is a hint; `progress` is 
 
 from surveys.creation import check_panel, create_survey
 from surveys.lifecycle import cancel_survey, close_survey, delete_survey, replace_expert, resume_survey
+from surveys.presentation import preview_item
 from surveys.records import (
     AnswerRecord,
     Column,
@@ -39,6 +40,7 @@ __all__ = [
     "create_survey",
     "decisions",
     "delete_survey",
+    "preview_item",
     "progress",
     "replace_expert",
     "resume_survey",

@@ -60,7 +60,7 @@ def create_survey(
         title=title,
         instructions=instructions,
         questions=[asdict(question) for question in questions],
-        columns=[{**asdict(column), "percentiles": _finite(column.percentiles)} for column in columns],
+        columns=[{**asdict(column), "percentiles": finite(column.percentiles)} for column in columns],
         plots=shared_plots([item.signals for item in items if item.signals]),
         sample_rate=sample_rate,
         size=len(items),
@@ -107,9 +107,9 @@ def assign(
 
 def _store_items(survey: Survey, items: Sequence[NewItem]) -> dict[UUID, int]:
     def row(item: NewItem) -> tuple[Any, ...]:
-        signals = [[_finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
+        signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
         values = [text.replace("\0", "") for text in item.values]  # PostgreSQL cannot store it
-        content = (values, _finite(item.numbers), signals, list(map(int, item.barred)))
+        content = (values, finite(item.numbers), signals, list(map(int, item.barred)))
         return (survey.id.hex, item.id.hex, *map(json.dumps, content))
 
     # Sorted by their random ids, because the caller's order may put flags before controls.
@@ -126,6 +126,6 @@ def _store_images(item_ids: Mapping[UUID, int], images: Iterable[tuple[UUID, byt
         Image.objects.create(item_id=item_ids[key], number=counts[key], webp=webp)
 
 
-def _finite(numbers: Iterable[float | None]) -> list[float | None]:
+def finite(numbers: Iterable[float | None]) -> list[float | None]:
     """JSON has no NaN or infinity."""
     return [float(number) if number is not None and math.isfinite(number) else None for number in numbers]

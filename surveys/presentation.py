@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from surveys.creation import finite
 from surveys.forms import MAX_NOTE_LENGTH, posted_value
 from surveys.models import Assignment, Seat, Survey
-from surveys.signal_plots import plots_of
+from surveys.records import Column, NewItem
+from surveys.signal_plots import plots_of, shared_plots
 from surveys.strips import strip_for
 
 CANNOT_ASSESS_KEY = "c"
@@ -16,24 +22,29 @@ CANNOT_ASSESS_KEY = "c"
 def item_context(assignment: Assignment, seat: Seat) -> dict[str, Any]:
     """Holds neither the seat nor the item, so that no template can reach a role or another answer."""
     survey, item = assignment.survey, seat.item
-    values = [
-        {**column, "text": text, "strip": strip_for(number, column["percentiles"])}
-        for column, text, number in zip_longest(survey.columns, item.values, item.numbers)
-    ]
     return {
         "assignment": assignment,
         "survey": survey,
         "position": seat.position,
         "previous": seat.position - 1,
-        "values": values,
-        "has_strips": any(value["strip"] for value in values),
-        "plots": plots_of(survey.plots, item.signals, survey.sample_rate),
+        **_evidence(survey, item.values, item.numbers, item.signals),
         "images": list(item.images.order_by("number").values_list("number", flat=True)),
         "questions": [_question(survey, index, seat.choices) for index in range(len(survey.questions))],
         "is_answered": seat.choices is not None,
         "note": seat.note,
         "max_note_length": MAX_NOTE_LENGTH,
     }
+
+
+def preview_item(
+    columns: Sequence[Column], item: NewItem, image_addresses: Sequence[str], sample_rate: float | None
+) -> SafeString:
+    """The evidence of one item as an expert would see it, for surveys/survey.css. Nothing is stored."""
+    plots = shared_plots([item.signals] if item.signals else [])
+    survey = Survey(columns=list(map(asdict, columns)), plots=plots, sample_rate=sample_rate)
+    signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
+    context = _evidence(survey, item.values, finite(item.numbers), signals)
+    return render_to_string("surveys/_preview.html", context | {"image_addresses": image_addresses})
 
 
 def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:
@@ -47,6 +58,20 @@ def choice_keys(choices: Sequence[str]) -> list[str]:
         return digits
     keys = "qwertyuiop" if any(digits) else "123456789"
     return [keys[index : index + 1] for index in range(len(choices))]
+
+
+def _evidence(
+    survey: Survey, texts: Sequence[str], numbers: Sequence[float | None], signals: Any
+) -> dict[str, Any]:
+    values = [
+        {**column, "text": text, "strip": strip_for(number, column["percentiles"])}
+        for column, text, number in zip_longest(survey.columns, texts, numbers)
+    ]
+    return {
+        "values": values,
+        "has_strips": any(value["strip"] for value in values),
+        "plots": plots_of(survey.plots, signals, survey.sample_rate),
+    }
 
 
 def _words(question: dict[str, Any], choice: int | None) -> str:

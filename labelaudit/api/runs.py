@@ -14,6 +14,7 @@ from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs import actions, launch
 from labelaudit.audits.runs.options import Launch
 from labelaudit.audits.runs.status import is_decided, run_status
+from labelaudit.audits.runs.verdicts import held_by
 from pipelines.audit.settings import Effort
 from pipelines.audit.summary import LabelSummary
 
@@ -24,7 +25,8 @@ STEERING = {"cancel": actions.cancel, "retry": actions.retry, "close": actions.c
 
 @router.post("/datasets/{dataset_id}/runs", response={201: schemas.RunStatus})
 def launch_run(request: SignedInRequest, dataset_id: int, options: Body[Launch]) -> Status:
-    """Train, flag and open the survey. Scoring follows by itself after the last answer."""
+    """Train, flag and open the survey. Scoring follows by itself after the last answer.
+    While a run with the same settings is under way, you get that one, so the request is safe to repeat."""
     dataset = get_dataset(request, dataset_id)
     if dataset.roles is None:
         raise HttpError(409, "Confirm the dataset's columns first.")
@@ -52,12 +54,13 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
 
 
 @router.post("/runs/{run_id}/approve", response=schemas.RunStatus)
-def approve_run(request: SignedInRequest, run_id: int, effort: Body[Effort]) -> schemas.RunStatus:
-    """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched."""
+def approve_run(request: SignedInRequest, run_id: int, body: Body[schemas.Approval]) -> schemas.RunStatus:
+    """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched,
+    but `show` and `show_images` must decide for everything that the run lists as `held`."""
     run = get_run(request, run_id)
     said = json.loads(request.body or "{}").items()  # a null budget lifts the limit
-    changes = {name: getattr(effort, name) for name, value in said if value is not None or name == "budget"}
-    actions.approve(run, request.user, Effort.pick(vars(run) | changes))
+    changes = {key: getattr(body, key, None) for key, value in said if value is not None or key == "budget"}
+    actions.approve(run, request.user, Effort.pick(vars(run) | changes), body.choices)
     return show_run(request, run_id)
 
 
@@ -139,6 +142,7 @@ def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
         url=request.build_absolute_uri(run.get_absolute_url()),
         folds_done=folds.count("done"),
         folds=len(folds),
+        held=held_by(run),
         no_worker=status.no_worker,
         panel=[
             schemas.Seat(

@@ -1,5 +1,6 @@
 """What a script sends and gets back, beyond the declared options and stored records."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -7,6 +8,8 @@ from ninja import Field, Schema
 
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
+from pipelines.audit.settings import Effort
+from pipelines.roles.leak_record import Leak
 
 
 class Columns(Schema):
@@ -15,6 +18,19 @@ class Columns(Schema):
     labels: list[str] = Field(description="The columns to audit.")
     columns: dict[str, ColumnChange] = Field({}, description="Changes to what the dataset lists, by column.")
     sensor: bool | None = Field(None, description="Whether rows are sensor windows, if they look like it.")
+
+
+@dataclass(frozen=True)
+class Approval(Effort):
+    """`show` says, for each column that holds the run, whether experts see it."""
+
+    show: dict[str, bool] = field(default_factory=dict)
+    show_images: bool | None = None
+
+    @property
+    def choices(self) -> dict[str | None, bool]:
+        pairs = [*self.show.items(), (None, self.show_images)]
+        return {column: show for column, show in pairs if show is not None}
 
 
 class DatasetSummary(Schema):
@@ -77,6 +93,10 @@ class RunStatus(Schema):
     state: Run.State
     error: str
     url: str = Field(description="The run's page.")
+    held: list[Leak] = Field(
+        description="What experts could tell a label from. The run waits in `approval` until you have "
+        "decided for each. A `column` of null stands for the images."
+    )
     folds_done: int
     folds: int
     no_worker: bool = Field(description="Work is waiting and no worker is running.")

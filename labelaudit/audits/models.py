@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labelaudit.audits.fields import record_field
-from labelaudit.audits.records import Display, FlagCounts, Problem, SentCounts
+from labelaudit.audits.records import Display, FlagCounts, Problem, Screening, SentCounts, Verdict
 from labelaudit.audits.requests import AnyRequest, AnyResult
 from pipelines.audit.settings import CLASSIFIERS, AuditSettings
 from pipelines.audit.summary import LabelSummary
@@ -41,6 +41,7 @@ class Dataset(models.Model):
     roles: Roles | None = record_field(Roles, null=True)  # null until the admin has confirmed them
     display: dict[str, Display] = record_field(dict[str, Display], default=dict)  # by column
     input: Input = record_field(Input, default=PlainColumns)
+    verdicts: list[Verdict] = record_field(list[Verdict], default=list)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -89,6 +90,11 @@ class ImageSet(models.Model):
     @property
     def scope(self) -> str:
         return f"dataset/{self.dataset_id}/images/{self.pk}/"
+
+    @property
+    def matching(self) -> str:
+        """Differs whenever rows may have other images."""
+        return f"{self.pk}/{self.id_column}"
 
     @property
     def is_pending(self) -> bool:
@@ -142,6 +148,7 @@ class Run(models.Model):
 
     # Each is empty until its step is finished.
     flags: FlagCounts | None = record_field(FlagCounts, null=True)
+    screening: Screening | None = record_field(Screening, null=True)
     sent: SentCounts | None = record_field(SentCounts, null=True)
     summaries: list[LabelSummary] = record_field(
         list[LabelSummary], default=list

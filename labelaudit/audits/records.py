@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pipelines.roles.leak_record import Leak
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -29,6 +31,31 @@ class FlagCounts:
     rows: int
     labels: int
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Screening:
+    """What the leak screen found in what experts would get. Once a survey is open, in what they got."""
+
+    labels: tuple[str, ...]
+    leaks: list[Leak]
+    images: str = ""  # the `ImageSet.matching` that was screened, if any
+    withheld: list[Leak] = field(default_factory=list)  # found in what experts do not get
+    items_with_images: int = 0
+
+    @property
+    def found(self) -> list[Leak]:
+        return self.leaks + self.withheld
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The admin's decision to show or hide a column or the images, for every audit of these labels."""
+
+    column: str | None
+    images: str  # for no column, the `ImageSet.matching`
+    labels: tuple[str, ...]
+    show: bool
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,12 @@ class Schedule:
             if step.makes not in self.files
         ]
 
+    def forget_done(self, steps: Iterable[Step]) -> None:
+        """So that they can be taken once more."""
+        for key in (step.key or step.kind for step in steps):
+            if key in self.jobs and self.jobs[key].state == Job.State.DONE:
+                self.jobs.pop(key).delete()
+
     def finished(self, steps: Iterable[Step]) -> bool:
         jobs = self.start(steps)
         for job in jobs:

@@ -19,10 +19,12 @@ def prepare(table: Table, roles: Roles) -> LabelledData:
         ids=read_ids(table, roles.id) if roles.id else None,
         groups=_read_groups(table, roles.group) if roles.group else None,
         raters=_read_raters(table, roles.rater) if roles.rater else None,
-        features=pd.DataFrame(
-            {name: _read_feature(table, name, roles) for name in roles.features}, copy=False
-        ),
+        features=read_features(table, roles),
     )
+
+
+def read_features(table: Table, roles: Roles) -> pd.DataFrame:
+    return pd.DataFrame({name: _read_feature(table, name, roles) for name in roles.features}, copy=False)
 
 
 def is_categorical(table: Table, name: str, roles: Roles) -> bool:

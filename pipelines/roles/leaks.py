@@ -1,62 +1,246 @@
-"""What experts may safely see."""
+"""The one leak screen: from which of the things that experts would see could they tell a given label?"""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from pipelines.roles.clues import LABEL, OPINION, TRACE, same_classes, words_of
-from pipelines.tables.limits import MAX_CLASSES
+from pipelines.inputs.images.summary import Picture
+from pipelines.roles.clues import OPINION, TRACE, words_of
+from pipelines.roles.leak_record import Example, Leak
+from pipelines.roles.leak_rules import BEYOND_CHANCE, Given, Rule, lookups, ranges, recoding
+from pipelines.roles.leak_words import naming_rows, word_rules, words_in
+from pipelines.roles.record import Roles
+from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.numerals import MISSING_MARKS
+from pipelines.tables.spellings import fold, tidy
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_classes
 
-GIVEAWAY = 0.9  # share of the majority guess's errors that a column removes
-FEWEST_TELLING_ROWS = 10  # fewer could fall into one class by chance
+# The strength at which a rule is a leak. Good measurements reach 0.8; codes and gaps seldom do by right.
+CODE, MEASUREMENT = 0.7, 0.85
+# The share of a class that is enough, where a rule never picks another: for a mere presence or a word, and
+# for the values of a category.
+SOME, HALF = 0.2, 0.5
+PRESENCE_BEYOND_CHANCE = 11  # p < 0.001, as it is one rule and not the best of many
+SCORE_SKILL = 0.3  # of a number that is taken, just as it stands, for a probability
+FEW_LEVELS = 3
+MOST_ROWS, MOST_TEXTS, FEWEST_SUBJECTS, EXAMPLES = 10_000, 3_000, 10, 4
+
+Evidence = Iterator[tuple[str, np.ndarray]]  # a reason, with the rows that show it
 
 
-def safe_to_show(table: Table, names: Sequence[str], labels: Sequence[str]) -> tuple[str, ...]:
-    """The columns from which an expert could not simply read a given label."""
+def safe_to_show(table: Table, names: Sequence[str], roles: Roles) -> tuple[str, ...]:
+    telling = {leak.column for leak in screen_columns(table, names, roles)}
+    return tuple(name for name in names if name not in telling)
+
+
+def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Leak]:
+    """Each column is judged alone, and on the table's sample, so pages and workers find the same."""
     sample = table.sample()
-    given = [read_classes(sample, label).codes for label in labels]
-    return tuple(
-        name
-        for name in names
-        if not TRACE.fullmatch(name)
-        and not _named_like_label(sample, name, labels)
-        and not any(_gives_away(cells, codes) for cells in _readings(sample, name) for codes in given)
-    )
+    leaks: dict[str, Leak] = {}
+    for label in roles.labels:
+        rows, given = _given(sample, label, roles.group, MOST_ROWS)
+        for name in names:
+            if name not in leaks and len(rows):
+                for reason, shown_by in _column_evidence(sample, name, rows, label, given):
+                    cell = sample.text(name).iloc[rows].iat.__getitem__
+                    leaks[name] = Leak(name, label, reason, _examples(cell, shown_by, given))
+                    break
+    return [leaks[name] for name in names if name in leaks]
 
 
-def _readings(table: Table, name: str) -> list[np.ndarray]:
-    """The cells as codes, and whether each is missing: a tumour has a size only where there is one."""
-    distinct = table.distinct(name)
-    marks = pa.array([*MISSING_MARKS, *map(str.lower, table.options.missing)])
-    missing = pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(distinct.cells)), marks)
-    return [distinct.indices, missing.to_numpy(zero_copy_only=False)[distinct.indices]]
+def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Roles) -> Leak | None:
+    """`pictures` has those of each row. What they depict is for the experts to judge."""
+    for label in roles.labels:
+        rows, given = _given(table, label, roles.group, len(table))
+        own = [pictures[row] for row in rows]
+        for reason, shown_by in _image_evidence(own, given):
+            seen = [_pictures_in_words(each) for each in own]
+            return Leak(None, label, reason, _examples(seen.__getitem__, shown_by, given))
+    return None
 
 
-def _named_like_label(table: Table, name: str, labels: Sequence[str]) -> bool:
-    words = words_of(name)
-    if any(f" {words_of(label)} " in f" {words} " for label in labels) or OPINION.search(words):
-        return True
-    return bool(LABEL.search(words)) and any(same_classes(table, name, label) for label in labels)
+def _given(table: Table, label: str, group: str | None, most: int) -> tuple[np.ndarray, Given]:
+    classes = read_classes(table, label)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(classes.codes >= 0))[:most]
+    subjects = rows
+    if group and len(table.distinct(group).cells) >= FEWEST_SUBJECTS:
+        named = (table.text(group).str.strip() != "").to_numpy()[rows]
+        subjects = np.where(named, len(table) + table.distinct(group).indices[rows], rows)
+    return rows, Given(classes.names, classes.codes[rows], subjects)
 
 
-def _gives_away(cells: np.ndarray, codes: np.ndarray) -> bool:
-    """Whether the column is a recoding of the label.
+def _column_evidence(table: Table, name: str, rows: np.ndarray, label: str, given: Given) -> Evidence:
+    if TRACE.fullmatch(name):
+        yield "it comes from an earlier audit", np.ones(len(rows), bool)
+    column, distinct = table.column(name), table.distinct(name)
+    keys, used = pd.factorize(distinct.indices[rows])
+    if len(used) < 2:
+        return
+    if column.kind == "number":
+        numbers = column.numbers[rows]
+        yield from _presence("whether it is filled in", ~np.isnan(numbers), given)
+        yield from _number_evidence(numbers, keys, given)
+        texts = distinct.cells.take(used).to_pylist() if len(used) <= len(given.classes) + 1 else []
+    else:
+        texts = [fold(text) for text in distinct.cells.take(used).to_pylist()]
+        marks = {*MISSING_MARKS, *map(fold, table.options.missing)}
+        yield from _presence(
+            "whether it is filled in", ~np.isin(np.array(texts, object), [*marks])[keys], given
+        )
+    if texts:
+        yield from _text_evidence(texts, keys, given, column.kind)
+    if OPINION.search(words_of(name)) or f" {words_of(label)} " in f" {words_of(name)} ":
+        rules = ranges(column.numbers[rows], given) if column.kind == "number" else lookups(keys, given)
+        for rule in rules:
+            if rule.surprise >= BEYOND_CHANCE:
+                yield "it is named like the label or a prediction, and goes with the label", rule.hits
 
-    Either each of its few values nearly fixes the class, or the class fixes its value without one
-    exception, as when grades have been grouped into benign and malignant.
-    """
-    values, distinct = pd.factorize(cells[codes >= 0])
-    codes = codes[codes >= 0]
-    if not len(codes) or len(distinct) > min(MAX_CLASSES, len(codes) / 4):
-        return False
-    counts = np.zeros((len(distinct), codes.max() + 1), int)
-    np.add.at(counts, (values, codes), 1)
-    errors, errors_without = len(codes) - counts.max(1).sum(), len(codes) - counts.sum(0).max()
-    derived = counts.max(0).sum() == len(codes) >= counts.sum(1).max() + FEWEST_TELLING_ROWS
-    return bool(derived or (errors_without and errors <= (1 - GIVEAWAY) * errors_without))
+
+def _number_evidence(numbers: np.ndarray, keys: np.ndarray, given: Given) -> Evidence:
+    variety, by_range = keys.max() + 1, list(ranges(numbers, given))
+    if variety > 2:
+        yield from _presence("whether it is 0", numbers != 0, given, HALF)
+    # That a small class lies at one end of a measurement is ordinary: the largest beans are of one variety.
+    large = [rule for rule in by_range if len(given.classes) == 2 or rule.members.mean() >= SOME]
+    yield from _telling("the range of its value", large, given, MEASUREMENT)
+    if variety == 2:
+        yield from _code_evidence("its value", keys, given, HALF)
+    elif variety <= len(keys) / 3:
+        # Values that tell far more than their order does are codes; so are a few levels, such as doses.
+        best = max(rule.strength for rule in by_range)
+        for rule in filter(None, [*lookups(keys, given), recoding(keys, given)]):
+            if rule.strength > best + 0.2 or len(np.unique(keys[rule.picked])) <= FEW_LEVELS:
+                yield from _telling(
+                    "its value", [rule], given, CODE if rule.strength > best + 0.2 else MEASUREMENT
+                )
+    if variety > FEW_CODES and np.nanmin(numbers) >= 0 and (top := np.nanmax(numbers)) <= 100:
+        known = ~np.isnan(numbers)
+        scores = numbers[known] / (1 if top <= 1 else 100)
+        for code, name in enumerate(given.classes):
+            members = given.codes[known] == code
+            if np.mean((scores - members) ** 2) < (1 - SCORE_SKILL) * members.var():
+                rule = Rule(known & (numbers > top / 2), given.codes == code)
+                if rule.surprise >= BEYOND_CHANCE:
+                    yield f"it reads like a model's probability of “{name}”", _shown_by(rule)
+
+
+def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str) -> Evidence:
+    # Keys count up in the order of the rows, which is random, so the first texts are a sample.
+    few = slice(int(np.argmax(keys == MOST_TEXTS)) or None)
+    cells = [words_in(text) for text in texts[:MOST_TEXTS]]
+    part = Given(given.classes, given.codes[few], given.subjects[few])
+    if kind != "date" and (naming := naming_rows(cells, keys[few], part)).any():
+        yield f"it names the row's own class in {naming.sum():,} of {len(naming):,} rows", naming
+    if kind == "number":
+        return
+    yield from _code_evidence("its value", pd.factorize(np.array(texts, object))[0][keys], given, HALF)
+    if kind == "date":
+        for day_first in (True, False):
+            dates = pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+            seconds = np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds())[keys]
+            yield from _telling("its date", ranges(seconds, given), given, CODE)
+            for period in (dates.year * 12 + dates.month, dates.day_of_week):
+                yield from _code_evidence("its date", pd.factorize(period.fillna(-1))[0][keys], given)
+    if len(texts) > FEW_CODES:
+        for length in range(1, 7):
+            for place, cut in (("start", slice(length)), ("end", slice(-length, None))):
+                parts = pd.factorize(np.array([text[cut] for text in texts], object))[0]
+                yield from _code_evidence(f"the {place} of its value", parts[keys], given)
+        shapes = [re.sub(r"\d", "0", re.sub(r"[^\W\d]", "a", text[:40])) for text in texts]
+        yield from _code_evidence("the form of its value", pd.factorize(np.array(shapes))[0][keys], given)
+        order = np.argsort(np.argsort(np.array(texts, object)))[keys].astype(float)
+        yield from _telling("the order of its values", ranges(order, given), given, CODE)
+    if len(texts) > FEW_CODES or max(map(len, cells)) > 3:
+        yield from _telling("its wording", word_rules(cells, keys[few], part), part, CODE, SOME)
+
+
+def _image_evidence(pictures: list[Sequence[Picture]], given: Given) -> Evidence:
+    counts = np.array([len(each) for each in pictures])
+    yield from _presence("having an image", counts > 0, given, 0)
+    having = np.flatnonzero(counts)
+    if not len(having):
+        return
+    part = Given(given.classes, given.codes[having], given.subjects[having])
+    width, height, is_grey = np.array([pictures[row][0][1:] for row in having], int).T
+    for what, values in {
+        "their number": counts[having],
+        "their size": width * (height.max() + 1) + height,
+        "their shape": np.round(100 * width / height),
+        "whether they are in colour": is_grey,
+    }.items():
+        for reason, rows in (
+            *_code_evidence(what, pd.factorize(values)[0], part, HALF),
+            *_telling(what, ranges(values.astype(float), part), part, CODE),
+        ):
+            yield reason, np.isin(np.arange(len(counts)), having[rows])
+
+
+def _presence(what: str, present: np.ndarray, given: Given, enough: float = SOME) -> Evidence:
+    """A tumour has a size, a dose or a photograph only where there is one."""
+    if present.any() and not present.all():
+        rules = [
+            Rule(side, given.codes == code) for side in (present, ~present) for code in np.unique(given.codes)
+        ]
+        yield from _telling(what, rules, given, CODE, enough, PRESENCE_BEYOND_CHANCE)
+        yield from _telling(what, [recoding(present.astype(int), given)], given, CODE)
+
+
+def _code_evidence(what: str, keys: np.ndarray, given: Given, enough: float | None = None) -> Evidence:
+    if keys.any():
+        yield from _telling(what, [*lookups(keys, given), recoding(keys, given)], given, CODE)
+        if enough:
+            yield from _telling(what, lookups(keys, given, only_pure=True), given, CODE, enough)
+
+
+def _telling(
+    what: str,
+    rules: Iterable[Rule | None],
+    given: Given,
+    strength: float,
+    enough: float | None = None,
+    surprise: float = BEYOND_CHANCE,
+) -> Evidence:
+    """The rules of that strength, and the pure ones that pick `enough` of their class."""
+    for rule in filter(None, rules):
+        tells = rule.strength >= strength or (enough is not None and rule.coverage >= enough and rule.is_pure)
+        if tells and rule.surprise >= surprise:
+            classes = " or ".join(f"“{given.classes[code]}”" for code in np.unique(given.codes[rule.members]))
+            counts = f"{rule.hits.sum():,} of {rule.members.sum():,} rows of {classes}"
+            strays = f"{(rule.picked & ~rule.members).sum():,} of the {(~rule.members).sum():,} others"
+            yield f"{what} picks out {counts}, and {strays}", _shown_by(rule)
+
+
+def _shown_by(rule: Rule) -> np.ndarray:
+    return np.asarray(rule.picked == rule.members)
+
+
+def _examples(seen: Callable[[int], object], shown_by: np.ndarray, given: Given) -> list[Example]:
+    """The classes take turns."""
+    rows = np.flatnonzero(shown_by)
+    turn = pd.Series(rows).groupby(given.codes[rows]).cumcount().to_numpy()
+    first = rows[np.argsort(turn, kind="stable")][: max(EXAMPLES, min(len(given.classes), 2 * EXAMPLES))]
+    names = [
+        (int(row), given.classes[given.codes[row]]) for row in sorted(first, key=given.codes.__getitem__)
+    ]
+    return list(dict.fromkeys(Example(_excerpt(str(seen(row)), name), name) for row, name in names))
+
+
+def _excerpt(text: str, name: str, length: int = 160) -> str:
+    """Of a long text, the part around the name of the class."""
+    text = tidy(text)
+    if len(text) <= length:
+        return text
+    mention = re.search(rf"(?i)(?<!\w)(?<!\d[.,]){re.escape(name)}(?![.,]?\d)", text)
+    start = max(0, mention.start() - length // 2) if mention else 0
+    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+
+
+def _pictures_in_words(pictures: Sequence[Picture]) -> str:
+    if not pictures:
+        return "no image"
+    _, width, height, is_grey = pictures[0]
+    count = "1 image" if len(pictures) == 1 else f"{len(pictures)} images"
+    return f"{count}, {width} by {height} pixels, {'grey' if is_grey else 'in colour'}"

@@ -52,7 +52,7 @@ def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Pro
     filled = [
         name for name in roles.features if name in roles.categorical or table.column(name).kind != "empty"
     ]
-    return replace(proposal, roles=replace(roles, shown=safe_to_show(table, filled, roles.labels)))
+    return replace(proposal, roles=replace(roles, shown=safe_to_show(table, filled, roles)))
 
 
 def _find(table: Table, names: Iterable[str]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from labelaudit.accounts.models import User
 from labelaudit.audits.analyses.actions import discard
-from labelaudit.audits.datasets.files import IMAGES, SAMPLE, TABLE, UPLOAD
+from labelaudit.audits.datasets.files import IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, ImageSet
 from labelaudit.jobs import files
@@ -25,6 +25,7 @@ from pipelines.tables.options import ReadOptions
 from surveys import api as surveys
 
 QUICK_BYTES = 5 * 2**20
+FIRST_CHECK = "images"
 
 
 @transaction.atomic
@@ -76,8 +77,25 @@ def attach_images(dataset: Dataset, admin: User, zipped: File) -> None:
         raise InputError("This is not a zip file. Pack the images into one and upload that.")
     images = dataset.image_sets.create(id_column=dataset.roles.id)
     files.save(images.scope, IMAGES, zipped.chunks())
-    enqueue(images.scope, "images", "images", {"image_set_id": images.pk}, "Checking the images")
+    enqueue(images.scope, "images", FIRST_CHECK, {"image_set_id": images.pk}, "Checking the images")
     record(dataset, admin, "uploaded images")
+
+
+def match_images_again(dataset: Dataset) -> list[str]:
+    """After a change of the id column. Returns what the admin should know."""
+    if not (dataset.roles and dataset.roles.id):
+        return []
+    stale = [
+        one
+        for one in dataset.image_sets.exclude(id_column=dataset.roles.id)
+        if files.exists(one.scope, IMAGES)
+    ]
+    for images in stale:
+        Job.objects.filter(scope=images.scope).delete()
+        files.delete(images.scope, IMAGE_INDEX)
+        ImageSet.objects.filter(pk=images.pk).update(id_column=dataset.roles.id, summary=None, error="")
+        enqueue(images.scope, "images", "again", {"image_set_id": images.pk}, "Matching the images again")
+    return [f"The images are being matched again, by “{dataset.roles.id}”."] if stale else []
 
 
 @transaction.atomic

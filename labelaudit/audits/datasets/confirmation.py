@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.db import transaction
 
 from labelaudit.accounts.models import User
+from labelaudit.audits.datasets.actions import match_images_again
 from labelaudit.audits.datasets.columns import (
     FEATURES,
     ROLES,
@@ -19,6 +20,7 @@ from labelaudit.audits.datasets.columns import (
 from labelaudit.audits.datasets.files import SAMPLE, load_table
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset
+from labelaudit.audits.records import Verdict
 from pipelines.errors import InputError
 from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
@@ -45,10 +47,13 @@ def confirm_columns(
     dataset.roles, dataset.input = roles, kind
     dataset.display = {choice.title: choice.display for choice in after if choice.display}
     with transaction.atomic():
-        if dataset.locked().reading != dataset.reading:
+        stored = dataset.locked()
+        if stored.reading != dataset.reading:
             raise InputError("The file has been read again meanwhile. Check the columns once more.")
-        dataset.save(update_fields=["proposal", "roles", "display", "input"])
+        dataset.verdicts = stored.verdicts + _hidden_by_name(before, changes, roles)
+        dataset.save(update_fields=["proposal", "roles", "display", "input", "verdicts"])
         record(dataset, admin, "confirmed the column roles")
+        notices += match_images_again(dataset)
     return notices + on_hiding
 
 
@@ -92,14 +97,27 @@ def _proposed_anew(
     return current, notices
 
 
+def _hidden_by_name(
+    before: list[ColumnChoice], changes: Mapping[str, ColumnChange], roles: Roles
+) -> list[Verdict]:
+    """Taking a tick away is a decision. A box that stays empty beside a new role is not."""
+    return [
+        Verdict(choice.title, "", roles.labels, show=False)
+        for choice in before
+        if (change := changes.get(choice.title))
+        if change.shown is False and (choice.shown or change.role in (None, choice.role))
+    ]
+
+
 def _without_stale_ticks(
     dataset: Dataset, before: list[ColumnChoice], after: list[ColumnChoice]
 ) -> tuple[Roles, list[str]]:
     from pipelines.roles.leaks import safe_to_show
 
     roles = roles_of(after)
-    safe = set(safe_to_show(load_table(dataset, SAMPLE), roles.shown, roles.labels))
+    safe = set(safe_to_show(load_table(dataset, SAMPLE), roles.shown, roles))
     new_labels = set(roles.labels) - {choice.title for choice in before if choice.role == "label"}
+    allowed = {one.column: one.show for one in dataset.verdicts if set(roles.labels) <= set(one.labels)}
     hidden, risky = [], []
     for old, new in zip(before, after, strict=True):
         if new.is_bundle or new.title not in roles.shown:
@@ -108,7 +126,7 @@ def _without_stale_ticks(
         outdated = old.shown and (new_labels or old.role != new.role)
         if outdated and (new.title not in safe or (new.role in SINGLE_ROLES and old.role != new.role)):
             hidden.append(new.title)
-        elif new.title not in safe:
+        elif new.title not in safe and not allowed.get(new.title):
             risky.append(new.title)
     roles = replace(roles, shown=tuple(name for name in roles.shown if name not in hidden))
 
@@ -116,7 +134,9 @@ def _without_stale_ticks(
     if hidden:
         notices.append(f"Hidden from the experts, who could tell a label from it: {', '.join(hidden)}.")
     if risky:
-        notices.append(f"Shown as you asked, though experts could tell a label from it: {', '.join(risky)}.")
+        notices.append(
+            f"Experts could tell a label from these, so a survey needs your decision: {', '.join(risky)}."
+        )
     if not roles.shown:
         notices.append("The experts will see no column. Attach images, or go back and show them some.")
     return roles, notices

@@ -1,5 +1,6 @@
 """A dataset's files: the upload as it came, the table as it was read, and its images."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +10,13 @@ from zipfile import BadZipFile, ZipFile
 from labelaudit.audits.models import Dataset, ImageSet
 from labelaudit.jobs import files
 from pipelines.errors import InputError
+from pipelines.inputs.images.summary import Picture
 
 if TYPE_CHECKING:
     from pipelines.tables.table import Table
 
 UPLOAD, TABLE, SAMPLE = "upload", "table.arrow", "sample.arrow"
-IMAGES, IMAGE_INDEX = "images.zip", "index.json"
+IMAGES, IMAGE_INDEX = "images.zip", "pictures.json"
 
 
 def load_table(dataset: Dataset, name: str = TABLE) -> "Table":
@@ -28,6 +30,14 @@ def load_other_table(dataset_id: int) -> "Table":
     if dataset := Dataset.objects.filter(pk=dataset_id, roles__isnull=False).first():
         return load_table(dataset)
     raise InputError("That dataset is gone. Choose again.")
+
+
+def load_pictures(images: ImageSet) -> dict[str, list[Picture]] | None:
+    """Those of each id, if the check has stored them."""
+    if not files.exists(images.scope, IMAGE_INDEX):
+        return None
+    stored = json.loads(files.load(images.scope, IMAGE_INDEX))
+    return {row_id: [Picture(*each) for each in pictures] for row_id, pictures in stored.items()}
 
 
 @contextmanager

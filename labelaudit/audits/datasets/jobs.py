@@ -4,7 +4,7 @@ import json
 
 from django.db import transaction
 
-from labelaudit.audits.datasets.actions import discard_images
+from labelaudit.audits.datasets.actions import FIRST_CHECK, discard_images
 from labelaudit.audits.datasets.files import (
     IMAGE_INDEX,
     IMAGES,
@@ -74,6 +74,7 @@ def check_ended(job: Job) -> None:
     for images in ImageSet.objects.filter(pk=job.params["image_set_id"]):
         if job.error:
             ImageSet.objects.filter(pk=images.pk).update(error=job.error)
-            files.delete(images.scope, IMAGES)
+            if job.key == FIRST_CHECK:  # otherwise they fit an earlier id column, which may come back
+                files.delete(images.scope, IMAGES)
         else:
             discard_images(images.dataset.image_sets.filter(pk__lt=images.pk))

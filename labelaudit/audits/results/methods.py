@@ -86,9 +86,9 @@ def _survey(
     if earlier := selection.earlier.sum():
         text += f" It left out {counted(earlier, 'row')} reviewed in earlier rounds."
     text += (
-        f" Items showed {_shown(run)}, in a "
-        "random order for each expert, without the given label, the model's output, the reason for their "
-        "selection or others' answers. Each item went to two experts independently, and to a third "
+        f" Items showed {_shown(run)}, in a random order for each expert, without the label column, the "
+        f"audit model's output, the reason for their selection or others' answers. {_screened(run)} "
+        "Each item went to two experts independently, and to a third "
         "if they differed. Two matching votes decided; otherwise the given label stayed. Answers came "
         f"from {counted(len({answer.expert_id for answer in current}), 'expert')}."
     )
@@ -105,12 +105,40 @@ def _unanswered(summaries: Sequence[LabelSummary]) -> int:
 
 def _shown(run: Run) -> str:
     signals = [run.input.shown_as] if run.input.shown_as else []
-    images = ["any images attached to the row"] if run.dataset.images else []
-    plotted = run.input.bundled(run.roles.features)
-    columns = [name for name in run.roles.shown if name not in plotted]
+    if run.screening is None:
+        images = ["any images attached to the row"] if run.dataset.images else []
+    else:
+        having = run.screening.items_with_images
+        images = [f"the row's images (for {counted(having, 'item')})"] if having else []
+    columns = _listed_columns(run)
     return (
         " and ".join([*signals, *([_named(columns, "column")] if columns else []), *images]) or "no columns"
     )
+
+
+def _listed_columns(run: Run) -> list[str]:
+    plotted = run.input.bundled(run.roles.features)
+    return [name for name in run.roles.shown if name not in plotted]
+
+
+def _screened(run: Run) -> str:
+    if run.screening is None:
+        return "What they showed was not screened for anything that gives the label away."
+    shown, withheld = run.screening.leaks, run.screening.withheld
+    screened = ["the shown columns, one at a time"] * bool(_listed_columns(run))
+    screened += ["the presence, number, size and colour of the images"] * bool(
+        run.screening.items_with_images
+    )
+    text = f"A screen for what gives the label away was run on {', and on '.join(screened)}"
+    if shown:
+        found = "; ".join(f"“{leak.label}” could be told from {leak.title} ({leak.reason})" for leak in shown)
+        text += f". It found that {found}. The admin chose to show this, so the experts were not fully blind."
+    else:
+        text = f"{text}, and found nothing." if screened else ""
+    if withheld:
+        titles = ", ".join(leak.title for leak in withheld)
+        text += f" The label could be told from {titles}, which the experts did not see."
+    return text.strip()
 
 
 def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary]) -> str:
@@ -136,10 +164,12 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
 
 
 def _provenance(run: Run) -> Listing:
+    shown = _listed_columns(run)
     facts = {
         "File": run.dataset.file_name,
         "SHA-256 of the file": run.dataset.sha256,
         "Seed": str(run.seed),
+        **({"Columns shown to the experts": ", ".join(shown)} if len(shown) > MOST_NAMED else {}),
         **{f"Question on {name}": question for name, question in run.questions.items()},
         **({"Instructions to the experts": run.instructions} if run.instructions else {}),
         "Software": ", ".join(

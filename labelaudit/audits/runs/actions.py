@@ -1,6 +1,6 @@
 """What an admin can do to a run that is under way."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -11,8 +11,10 @@ from labelaudit.accounts.mail import notify
 from labelaudit.accounts.models import User
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Run
+from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.lifecycle import advance, locked, move
 from labelaudit.audits.runs.panel import find_or_invite, items_labelled_by
+from labelaudit.audits.runs.verdicts import Choices, as_chosen, decide, held_by
 from labelaudit.jobs import queue
 from pipelines.audit.settings import Effort
 from pipelines.errors import InputError
@@ -21,12 +23,20 @@ from surveys import api as surveys
 State = Run.State
 
 
-def approve(run: Run, admin: User, effort: Effort) -> None:
-    budget, controls = effort.budget, effort.controls
+@transaction.atomic
+def approve(run: Run, admin: User, effort: Effort, choices: Choices) -> None:
+    """`choices` must decide for everything that holds the run."""
+    budget, controls, dataset = effort.budget, effort.controls, run.dataset.locked()
     scope = "every flag" if budget is None else f"at most {budget} flagged rows"
     with _steering(run, admin, f"approved {scope} and {controls} controls", State.APPROVAL) as run:
+        if left := [leak.title for leak in held_by(run) if leak.column not in choices]:
+            raise InputError(
+                f"Experts could tell a label from {', '.join(left)}. Decide first to show or hide each."
+            )
+        decide(dataset, admin, run.screening or Screening(run.roles.labels, []), choices)
         run.budget, run.controls, run.approved = budget, controls, True
-        run.save(update_fields=["budget", "controls", "approved"])
+        run.roles = as_chosen(run.roles, choices)
+        run.save(update_fields=["budget", "controls", "approved", "roles"])
 
 
 def cancel(run: Run, admin: User) -> None:
@@ -54,13 +64,16 @@ def close_early(run: Run, admin: User) -> None:
 
 
 @transaction.atomic  # a refused replacement invites nobody
-def replace_expert(run: Run, admin: User, absent: User, username: str) -> None:
+def replace_expert(run: Run, admin: User, absent: User, username: str, raters: Collection[str] = ()) -> None:
+    """`raters` are the names under which the newcomer gave original labels."""
     newcomer = find_or_invite(run.dataset, admin, username)
     action = f"replaced {absent} with {newcomer}"
     with _steering(run, admin, action, *(set(State) - {State.SCORING, State.DONE})) as run:
         panel = [*run.experts.all(), run.tiebreaker]
         if absent not in panel or newcomer in panel:
             raise InputError("Replace someone who is on the panel with someone who is not.")
+        run.rater_experts |= dict.fromkeys(raters, newcomer.pk)
+        run.save(update_fields=["rater_experts"])
         if run.survey_id:
             surveys.replace_expert(run.survey_id, absent.pk, newcomer.pk, items_labelled_by(run, newcomer))
         if absent == run.tiebreaker:

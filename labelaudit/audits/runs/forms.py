@@ -1,3 +1,4 @@
+import hashlib
 from typing import Any
 
 from django import forms
@@ -5,9 +6,12 @@ from django import forms
 from labelaudit.accounts.models import User
 from labelaudit.audits.forms import OptionsForm
 from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.options import LONGEST_QUESTION, Launch, default_question
-from labelaudit.audits.runs.panel import original_raters
+from labelaudit.audits.runs.panel import last_rater_accounts, original_raters
+from labelaudit.audits.runs.verdicts import Choices, verdict_on
 from pipelines.audit.settings import CLASSIFIERS, Effort
+from pipelines.roles.leak_record import Leak
 
 EXPERT_NAME = {"list": "known-experts", "autocomplete": "off", "autocapitalize": "none"}
 
@@ -19,6 +23,41 @@ def expert_field(label: str, help_text: str = "", *, required: bool = True) -> f
 
 class EffortForm(OptionsForm):
     options = Effort
+
+
+class VerdictForm(forms.Form):
+    """Show or hide, for each leak. Nothing is chosen for the admin."""
+
+    def __init__(
+        self, dataset: Dataset, screening: Screening, leaks: list[Leak], data: Any, *, required: bool
+    ) -> None:
+        super().__init__(data)
+        self.leaks = {}
+        for leak in leaks:
+            # Named after what was seen, so that a page left open cannot decide for anything else.
+            seen = repr((leak.column or screening.images, screening.labels))
+            key = f"show_{hashlib.sha256(seen.encode()).hexdigest()[:16]}"
+            it = "it" if leak.column else "them"
+            self.leaks[key] = leak
+            self.fields[key] = forms.ChoiceField(
+                choices=[
+                    ("hide", f"Hide {it} from the experts"),
+                    ("show", f"Show {it}: experts need {it} to judge"),
+                ],
+                initial={True: "show", False: "hide", None: None}[verdict_on(dataset, screening, leak)],
+                widget=forms.RadioSelect,
+                required=required,
+                error_messages={"required": "Choose one."},
+            )
+
+    def questions(self) -> list[tuple[Leak, forms.BoundField]]:
+        return [(leak, self[key]) for key, leak in self.leaks.items()]
+
+    @property
+    def choices(self) -> Choices:
+        return {
+            self.leaks[key].column: choice == "show" for key, choice in self.cleaned_data.items() if choice
+        }
 
 
 class LaunchForm(OptionsForm):
@@ -47,8 +86,11 @@ class LaunchForm(OptionsForm):
                 initial=self.initial.get("questions", {}).get(label, default_question(label)),
             )
         self.raters = {f"rater_{n}": name for n, name in enumerate(original_raters(dataset))}
+        accounts = last_rater_accounts(dataset)
+        people = User.objects.in_bulk(accounts.values())
         for key, rater in self.raters.items():
             self.fields[key] = expert_field(f"Rater {rater} is", required=False)
+            self.fields[key].initial = people.get(accounts.get(rater))
 
     def question_fields(self) -> list[tuple[forms.BoundField, list[str]]]:
         return [(self[key], self.classes[label]) for key, label in self.labels.items()]
@@ -62,7 +104,7 @@ class LaunchForm(OptionsForm):
         return given | {
             "experts": [given["first_expert"], given["second_expert"], *more],
             "questions": {label: given[key] for key, label in self.labels.items()},
-            "raters": {rater: given[key] for key, rater in self.raters.items()},
+            "raters": {rater: given[key] for key, rater in self.raters.items() if key in self.data},
         }
 
 
@@ -76,6 +118,21 @@ class ReplacementForm(forms.Form):
         super().__init__(data)
         panel = [person.pk for person in (*run.experts.all(), run.tiebreaker) if person]
         self.fields["absent"].queryset = User.objects.filter(pk__in=panel)  # type: ignore[attr-defined]
+        if raters := original_raters(run.dataset, run.roles):
+            self.fields["rater"] = forms.ChoiceField(
+                label="Did the newcomer give any of the original labels?",
+                help_text="Nobody rechecks a label that they gave.",
+                choices=[
+                    ("", "Choose"),
+                    ("no", "No"),
+                    *((f"as {name}", f"Yes, as {name}") for name in raters),
+                ],
+            )
+
+    @property
+    def raters(self) -> list[str]:
+        answer = self.cleaned_data.get("rater", "no")
+        return [] if answer == "no" else [answer.removeprefix("as ")]
 
 
 class ComparisonForm(forms.Form):

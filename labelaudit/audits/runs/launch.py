@@ -10,9 +10,11 @@ from django.db.models import Max
 from labelaudit.accounts.models import User
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.lifecycle import advance
 from labelaudit.audits.runs.options import Launch, default_question
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
+from labelaudit.audits.runs.verdicts import Choices, decide
 from pipelines.errors import InputError
 from surveys import api as surveys
 
@@ -21,8 +23,17 @@ KEPT_SETTINGS = (*CHOSEN_SETTINGS, "roles", "input", "classifier", "questions", 
 
 
 @transaction.atomic  # a refused launch invites nobody
-def launch(dataset: Dataset, admin: User, options: Launch) -> Run:
+def launch(
+    dataset: Dataset,
+    admin: User,
+    options: Launch,
+    seen: Screening | None = None,
+    choices: Choices | None = None,
+) -> Run:
+    """`choices` decide on leaks that the admin has `seen`. Any other leak will hold the run."""
     dataset = dataset.locked()
+    if seen and choices:
+        decide(dataset, admin, seen, choices)
     if dataset.roles is None:
         raise InputError("Confirm the roles of the columns before launching a run.")
     if unknown := set(options.questions) - set(dataset.roles.labels):
@@ -39,7 +50,7 @@ def launch(dataset: Dataset, admin: User, options: Launch) -> Run:
         "questions": {
             label: options.questions.get(label, default_question(label)) for label in dataset.roles.labels
         },
-        "rater_experts": rater_accounts(dataset, options.raters, [*experts, *filter(None, [tiebreaker])]),
+        "rater_experts": rater_accounts(dataset, admin, options.raters),
         "tiebreaker": tiebreaker,
         "approved": not options.ask_first,
     }
@@ -78,6 +89,11 @@ def start_comparison(run: Run, admin: User, features: Sequence[str], classifier:
 def _start(
     dataset: Dataset, admin: User, action: str, experts: Sequence[User], settings: dict[str, Any]
 ) -> Run:
+    """A double click or a retried request finds the run that the first one started."""
+    wanted = Run(**settings)
+    for run in dataset.runs.exclude(state__in=Run.ENDED):
+        if _is_twin(run, wanted, experts):
+            return run
     number = dataset.runs.aggregate(last=Max("number", default=0))["last"] + 1
     run = Run(dataset=dataset, number=number, launched_by=admin, **settings)
     run.save()
@@ -86,3 +102,12 @@ def _start(
     advance(run.pk)
     run.refresh_from_db()
     return run
+
+
+def _is_twin(run: Run, wanted: Run, experts: Sequence[User]) -> bool:
+    names = (*KEPT_SETTINGS, "tiebreaker_id", "previous_id", "compared_with_id")
+    same_settings = all(getattr(run, name) == getattr(wanted, name) for name in names)
+    if not same_settings or set(run.experts.all()) != set(experts):
+        return False
+    newest = run.dataset.image_sets.filter(error="").last()
+    return not (run.sent and run.screening) or run.screening.images == (newest.matching if newest else "")

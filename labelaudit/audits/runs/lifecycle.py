@@ -72,10 +72,13 @@ def _queue_next_steps(run: Run) -> str:
     if run.compared_with_id is None:
         if not finished(steps.flag(run)):
             return Run.State.TRAINING
-        if not run.approved:
+        if run.screening and not run.approved:
             start(confident)
             return Run.State.APPROVAL
-        if not finished(steps.open_survey(run)):
+        if not run.sent:
+            # An attempt that ended without a survey had stopped for the approval which has come since.
+            schedule.forget_done(steps.open_survey(run))
+            finished(steps.open_survey(run))
             return Run.State.TRAINING
         if _experts_are_busy(run):
             start(confident)

@@ -12,7 +12,8 @@ LONGEST_QUESTION, LONGEST_INSTRUCTIONS = 500, 10_000
 @dataclass(frozen=True, kw_only=True)
 class Launch(MethodOptions, Effort):
     """`experts` are usernames; a new name invites a new expert. `questions` go by label column, and
-    `raters` maps an original rater to the same person's username."""
+    `raters` maps an original rater to the same person's username, or to "" for nobody; raters left out stay
+    as in the last run."""
 
     experts: list[str]
     questions: dict[str, str] = field(default_factory=dict)

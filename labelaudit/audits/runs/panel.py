@@ -1,19 +1,21 @@
 """Admins name their panel. A name that they have not used before invites a new expert."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from labelaudit.accounts.forms import InviteExpertForm
-from labelaudit.accounts.models import User
+from labelaudit.accounts.models import User, name_key
 from labelaudit.accounts.people import experts_of
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.jobs import files
 from pipelines.errors import InputError
+from pipelines.roles.record import Roles
 
-RATED_ITEMS = "rated-items.json"  # each original rater's name, case-folded -> the ids of their items
+RATED_ITEMS = "rated-items.json"  # each original rater's name, as a key -> the ids of their items
 
 
 def known_experts(dataset: Dataset, admin: User) -> QuerySet[User]:
@@ -22,9 +24,10 @@ def known_experts(dataset: Dataset, admin: User) -> QuerySet[User]:
 
 def find_or_invite(dataset: Dataset, admin: User, name: str) -> User:
     name = name.strip()
-    if expert := known_experts(dataset, admin).filter(username__iexact=name).first():
-        return expert
-    if User.objects.filter(username__iexact=name, is_admin=True).exists():
+    person = User.objects.named(name)
+    if person and known_experts(dataset, admin).contains(person):
+        return person
+    if person and person.is_admin:
         raise InputError(f"{name} is an admin and can see the given labels, so cannot sit on a panel.")
     invitation = InviteExpertForm({"username": name, "email": name if "@" in name else ""})
     if not invitation.is_valid():
@@ -32,24 +35,50 @@ def find_or_invite(dataset: Dataset, admin: User, name: str) -> User:
     return invitation.save(admin)
 
 
-def original_raters(dataset: Dataset) -> list[str]:
-    assert dataset.preview and dataset.roles
-    return dataset.preview.classes.get(dataset.roles.rater or "", [])
+def original_raters(dataset: Dataset, roles: Roles | None = None) -> list[str]:
+    roles = roles or dataset.roles
+    assert dataset.preview and roles
+    return dataset.preview.classes.get(roles.rater or "", [])
 
 
-def rater_accounts(dataset: Dataset, usernames: Mapping[str, str], panel: Sequence[User]) -> dict[str, int]:
-    """`usernames` says which original raters are on the panel, and under what name."""
+def last_rater_accounts(dataset: Dataset) -> dict[str, int]:
+    """Who each original rater was last said to be."""
+    assert dataset.roles
+    runs = dataset.runs.filter(compared_with=None).only("dataset", "roles", "rater_experts")
+    return next((run.rater_experts for run in runs if run.roles.rater == dataset.roles.rater), {})
+
+
+def rater_accounts(dataset: Dataset, admin: User, usernames: Mapping[str, str]) -> dict[str, int]:
+    """`usernames` says who some original raters are, or with "" that they are nobody. The rest stay."""
     if unknown := set(usernames) - set(original_raters(dataset)):
         raise InputError(f"The dataset has no rater {min(unknown)!r}.")
-    accounts = {person.username.casefold(): person.pk for person in panel}
+    last = last_rater_accounts(dataset)
+    accounts = {rater: account for rater, account in last.items() if rater not in usernames}
     for rater, name in usernames.items():
-        if name and name.casefold() not in accounts:
-            raise InputError(f"Rater {rater} is given as {name}, who is not on this panel.")
-    return {rater: accounts[name.casefold()] for rater, name in usernames.items() if name}
+        if name:
+            person = User.objects.named(name)
+            if not person or not (
+                person.pk == last.get(rater) or known_experts(dataset, admin).contains(person)
+            ):
+                raise InputError(
+                    f"Rater {rater} is given as {name}, who is not on this panel or an earlier one."
+                )
+            accounts[rater] = person.pk
+    return accounts
+
+
+def barred_accounts(run: Run, rated: Mapping[str, list[UUID]]) -> dict[UUID, list[int]]:
+    """For each item, the accounts of whoever gave its label: as the admin has said, or else by name."""
+    accounts = defaultdict(list)
+    for name, account in User.objects.filter(is_admin=False).values_list("username", "pk"):
+        accounts[name_key(name)].append(account)
+    accounts |= {name_key(rater): [account] for rater, account in run.rater_experts.items()}
+    return {item: accounts[name_key(rater)] for rater, items in rated.items() for item in items}
 
 
 def items_labelled_by(run: Run, person: User) -> list[UUID]:
-    """The survey's items whose original rater has this person's name."""
     if not files.exists(run.scope, RATED_ITEMS):
         return []
-    return list(map(UUID, json.loads(files.load(run.scope, RATED_ITEMS)).get(person.username.casefold(), [])))
+    stored = json.loads(files.load(run.scope, RATED_ITEMS))
+    barred = barred_accounts(run, {rater: list(map(UUID, items)) for rater, items in stored.items()})
+    return [item for item, accounts in barred.items() if person.pk in accounts]

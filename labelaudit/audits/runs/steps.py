@@ -33,7 +33,7 @@ def flag(run: Run) -> list[Step]:
 
 
 def open_survey(run: Run) -> list[Step]:
-    return [] if run.sent else [Step("open-survey", "Opening the survey")]
+    return [Step("open-survey", "Opening the survey" if run.approved else "Checking what experts would see")]
 
 
 def score(run: Run) -> list[Step]:

@@ -1,8 +1,10 @@
 from collections.abc import Callable
+from datetime import timedelta
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -10,18 +12,21 @@ from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.accounts.mail import mail_enabled
 from labelaudit.audits.access import get_dataset, get_run
 from labelaudit.audits.models import Run
+from labelaudit.audits.records import Screening
 from labelaudit.audits.runs import actions
-from labelaudit.audits.runs.forms import ComparisonForm, EffortForm, LaunchForm, ReplacementForm
+from labelaudit.audits.runs.forms import ComparisonForm, EffortForm, LaunchForm, ReplacementForm, VerdictForm
 from labelaudit.audits.runs.launch import launch as launch_run
 from labelaudit.audits.runs.launch import start_comparison
 from labelaudit.audits.runs.panel import known_experts
 from labelaudit.audits.runs.status import is_decided, run_status
+from labelaudit.audits.runs.verdicts import held_by
 from labelaudit.audits.sections import load_section
 from pipelines.audit.settings import FOLDS
 from pipelines.errors import InputError
 
 STAGES = ("Train and flag", "Experts recheck", "Score", "Results")
 STAGE_OF_STATE = {"training": 0, "approval": 1, "reviewing": 1, "scoring": 2, "done": 4}
+DOUBLE_CLICK = timedelta(seconds=10)
 
 
 @admin_required
@@ -29,13 +34,23 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     if dataset.roles is None:
         return redirect("audits:columns", dataset.pk)
+    from labelaudit.audits.runs.blind_copy import look_ahead  # needs pandas, which most pages can do without
+
+    screening, item = look_ahead(dataset)
     form = LaunchForm(dataset, request.POST or None)
-    if form.is_valid():
+    verdicts = VerdictForm(dataset, screening, screening.found, request.POST or None, required=False)
+    if form.is_valid() and verdicts.is_valid():
+        asked = timezone.now()
         try:
-            return redirect(launch_run(dataset, request.user, form.chosen))
+            run = launch_run(dataset, request.user, form.chosen, screening, verdicts.choices)
         except InputError as error:
             form.add_error(None, error.text)
-    context = {"dataset": dataset, "form": form, "known_experts": known_experts(dataset, request.user)}
+        else:
+            if run.created < asked - DOUBLE_CLICK:
+                messages.info(request, f"{run} is under way with the same settings, so no other was started.")
+            return redirect(run)
+    context = {"dataset": dataset, "form": form, "verdicts": verdicts, "item": item}
+    context |= {"known_experts": known_experts(dataset, request.user), "images": dataset.image_sets.last()}
     return render(request, "audits/runs/launch.html", context)
 
 
@@ -59,6 +74,7 @@ def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
         return render(request, "audits/runs/_status.html", context)
     context |= {
         "stages": STAGES,
+        "held": held_by(run),
         "stage": STAGE_OF_STATE.get(run.state),
         "invited": {line.person: None for line in status.panel if line.person.is_invited},
         "replacement": ReplacementForm(run),
@@ -73,11 +89,13 @@ def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
 def flags(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     form = EffortForm(request.POST or None, initial={"budget": run.budget, "controls": run.controls})
-    if form.is_valid():
-        return _act(request, run, lambda: actions.approve(run, request.user, form.chosen))
+    screening = run.screening or Screening(run.roles.labels, [])
+    verdicts = VerdictForm(run.dataset, screening, held_by(run), request.POST or None, required=True)
+    if form.is_valid() and verdicts.is_valid():
+        return _act(request, run, lambda: actions.approve(run, request.user, form.chosen, verdicts.choices))
     flagged = run.reviewed_run
     sections = [load_section(flagged.scope, name) for name in ("flags-cost", "flags-ranked") if flagged.flags]
-    context = {"run": run, "form": form, "flags": flagged.flags, "sections": sections}
+    context = {"run": run, "form": form, "verdicts": verdicts, "flags": flagged.flags, "sections": sections}
     return render(request, "audits/runs/flags.html", context)
 
 
@@ -110,8 +128,9 @@ def replace_expert(request: SignedInRequest, run_id: int) -> HttpResponse:
 
     def replace() -> None:
         if not form.is_valid():
-            raise InputError("Choose who is absent, and name who takes over.")
-        actions.replace_expert(run, request.user, form.cleaned_data["absent"], form.cleaned_data["newcomer"])
+            raise InputError("Choose who is absent, name who takes over, and answer any question about them.")
+        given = form.cleaned_data
+        actions.replace_expert(run, request.user, given["absent"], given["newcomer"], form.raters)
 
     return _act(request, run, replace)
 

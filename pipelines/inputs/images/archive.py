@@ -9,16 +9,16 @@ import pandas as pd
 from PIL import Image
 
 from pipelines.errors import InputError
-from pipelines.inputs.images.matches import comparable, is_clutter, match_files
-from pipelines.inputs.images.pixels import read_pixels, to_webp
-from pipelines.inputs.images.summary import ImageSummary, Thumbnail
+from pipelines.inputs.images.matches import comparable, is_clutter, match_files, viewing_order
+from pipelines.inputs.images.pixels import is_grey, read_pixels, shown_size, to_webp
+from pipelines.inputs.images.summary import ImageSummary, Picture, Thumbnail
 from pipelines.progress import Progress, silent
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_IMAGES_PER_ROW = 20
 PREVIEWS = 6
 PROBLEMS_LISTED = 50
-Index = dict[str, list[str]]  # each id's files, in the order in which they are shown
+Index = dict[str, list[Picture]]  # each id's files, in the order in which they are shown
 
 
 def check_archive(
@@ -26,11 +26,14 @@ def check_archive(
 ) -> tuple[ImageSummary, Index]:
     ids = [comparable(text) for text in id_column]
     names_by_id: Index = defaultdict(list)
-    problems: list[str] = []
     previews: list[Thumbnail] = []
     entries = {entry.filename for entry in archive.infolist() if not entry.is_dir()}
-    names = sorted(name for name in entries if not is_clutter(name))
-    matches = match_files(names, set(ids))
+    names = sorted(sorted(name for name in entries if not is_clutter(name)), key=viewing_order)
+    found = match_files(names, set(ids))
+    matches = found.ids
+    problems = [f"{name} is ambiguous: it {doubt}." for name, doubt in found.doubts.items()]
+    if problems and not matches:
+        raise InputError(f"{problems[0]} Put the images in one folder and start each name with its id.")
     if not matches:
         raise InputError(
             f"No file in the zip is named after a value of “{id_column.name}”. "
@@ -43,14 +46,16 @@ def check_archive(
         except InputError as error:
             problems.append(f"{name} {error}.")
             continue
-        names_by_id[row_id].append(name)
+        names_by_id[row_id].append(Picture(name, *shown_size(pixels), is_grey(pixels)))
         if len(previews) < PREVIEWS:
             previews.append(
                 Thumbnail(name, row_id, base64.b64encode(to_webp(pixels, longest_side=240)).decode())
             )
     if not previews:
-        raise InputError(f"None of the images can be shown. {problems[0]}")
-    problems += [f"{name} matches no id." for name in names if name not in matches]
+        raise InputError(f"None of the images can be shown. {problems[-1]}")
+    problems += [
+        f"{name} matches no id." for name in names if name not in matches and name not in found.doubts
+    ]
     summary = ImageSummary(
         images=sum(map(len, names_by_id.values())),
         rows_with_images=sum(bool(names_by_id.get(row_id)) for row_id in ids),
@@ -62,9 +67,13 @@ def check_archive(
     return summary, dict(names_by_id)
 
 
-def copies_of(archive: ZipFile, index: Index, row_id: str) -> list[bytes]:
+def pictures_by_row(index: Index, id_column: pd.Series) -> list[list[Picture]]:
+    return [index.get(comparable(text), []) for text in id_column]
+
+
+def copies_of(archive: ZipFile, pictures: list[Picture]) -> list[bytes]:
     """A row's images, encoded anew so that only their pixels reach an expert."""
-    return [to_webp(read_pixels(archive.read(name))) for name in index.get(comparable(row_id), ())]
+    return [to_webp(read_pixels(archive.read(picture.name))) for picture in pictures]
 
 
 def _read(archive: ZipFile, name: str, earlier_images: int) -> Image.Image:

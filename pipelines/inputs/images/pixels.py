@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from pipelines.errors import InputError
 
@@ -11,6 +11,7 @@ FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 MAX_PIXELS = 80_000_000
 LONGEST_SIDE = 2560
 LOSSLESS_PIXELS = 1024 * 1024
+WHITE_IS_ZERO = 0
 
 
 def read_pixels(content: bytes) -> Image.Image:
@@ -23,7 +24,9 @@ def read_pixels(content: bytes) -> Image.Image:
         # A phone's JPEG (MPO) has further frames that are only previews and depth maps.
         if image.format != "MPO" and getattr(image, "n_frames", 1) > 1:
             raise InputError("has several frames; save each as its own file")
-        return _flattened(_displayable(ImageOps.exif_transpose(image)))
+        tags = getattr(image, "tag_v2", {})
+        inverted = tags.get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO
+        return _flattened(_displayable(ImageOps.exif_transpose(image), inverted))
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -43,15 +46,35 @@ def to_webp(pixels: Image.Image, longest_side: int = LONGEST_SIDE) -> bytes:
     return encoded.getvalue()
 
 
-def _displayable(image: Image.Image) -> Image.Image:
+def shown_size(pixels: Image.Image) -> tuple[int, int]:
+    scale = min(1, LONGEST_SIDE / max(pixels.size))
+    return max(1, round(pixels.width * scale)), max(1, round(pixels.height * scale))
+
+
+def is_grey(pixels: Image.Image) -> bool:
+    colours = np.asarray(pixels.resize((32, 32), Image.Resampling.NEAREST))
+    return bool(np.ptp(colours, axis=2).max() <= 4)  # JPEG tints a little
+
+
+def _displayable(image: Image.Image, inverted: bool) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # a plain conversion clips a 16-bit radiograph to white
         levels = np.nan_to_num(np.asarray(image, dtype=np.float32))
-        levels = (levels - levels.min()) * (255 / (np.ptp(levels) or 1))
-        return Image.fromarray(levels.round().astype(np.uint8))
+        low, high = _window(levels)
+        grey = ((levels.clip(low, high) - low) * (255 / (high - low or 1))).round().astype(np.uint8)
+        return Image.fromarray(255 - grey if inverted else grey)  # Pillow inverts only up to 8 bits
     if image.mode in ("RGB", "CMYK") and (profile := image.info.get("icc_profile")):
         srgb = ImageCms.createProfile("sRGB")
         return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
     return image
+
+
+def _window(levels: np.ndarray) -> tuple[float, float]:
+    """The darkest and lightest level, leaving out dead or saturated pixels that lie far from all the rest."""
+    between = levels[(levels > levels.min()) & (levels < levels.max())]
+    low, high = np.percentile(between, [0.1, 99.9]) if between.size else (0, 0)
+    if span := high - low:
+        levels = levels[(levels >= low - 2 * span) & (levels <= high + 2 * span)]
+    return float(levels.min()), float(levels.max())
 
 
 def _flattened(image: Image.Image) -> Image.Image:

@@ -1,6 +1,16 @@
 """What a zip of images turned out to hold."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Picture(NamedTuple):
+    """A file, with what an expert can tell about its copy without looking at what it depicts."""
+
+    name: str
+    width: int
+    height: int
+    is_grey: bool
 
 
 @dataclass(frozen=True)

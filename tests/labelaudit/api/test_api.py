@@ -253,7 +253,8 @@ def test_null_is_an_option_left_out(api, dataset, run_jobs):
         "PUT", f"{path}/columns", {"labels": ["hyperkyphosis"]}
     )
     for body in (PANEL, dict.fromkeys(Launch.names()) | PANEL):
-        api("POST", f"{path}/runs", body, expect=201)
+        run = api("POST", f"{path}/runs", body, expect=201)
+        api("POST", f"runs/{run['id']}/cancel")  # or the second request would find the first run
     first, second = Run.objects.values(*KEPT_SETTINGS, "approved")
     assert first == second and first["controls"] == 100
 

@@ -26,7 +26,7 @@ def test_nothing_that_tells_the_label_is_shown_by_default():
                 "weight": random.normal(70, 9, 200) + 5 * ill,
                 "smoker": random.choice(["yes", "no"], 200),
                 "ward": np.where(ill, 7, 3),
-                "model probability": random.random(200),
+                "model probability": random.random(200) + 0.4 * ill,
                 "letter": [f"Case {n} was seen on the ward" for n in range(200)],
                 "diagnosis": np.where(ill, "ill", "well"),
                 "gold": np.where(ill ^ (random.random(200) < 0.3), "ill", "well"),

@@ -1,17 +1,17 @@
 import io
 import re
-from uuid import uuid4
 
-import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from PIL import Image
 
 from labelaudit.audits.datasets.actions import attach_images, create_dataset
+from labelaudit.audits.datasets.columns import ColumnChange
+from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.datasets.files import load_table
-from labelaudit.audits.runs.blind_copy import _images
 from labelaudit.audits.runs.files import load_item_rows
+from labelaudit.audits.runs.screening import newest_images
 from labelaudit.jobs.models import FileChunk
 from pipelines.roles.record import Roles
 from tests.support.images import zip_of_images
@@ -40,16 +40,15 @@ def upload(client, owner, dataset, run_jobs):
 
 
 def widths_by_row(dataset):
-    rows = {uuid4(): row for row in range(3)}
-    images = _images(dataset, load_table(dataset), np.arange(3), list(rows))
-    return [(rows[item], Image.open(io.BytesIO(webp)).width) for item, webp in images]
+    pictures = newest_images(dataset, load_table(dataset))[1]
+    return [(row, picture.width) for row, own in enumerate(pictures) for picture in own]
 
 
 def test_images_reach_their_rows_and_the_rest_is_reported(upload, dataset):
     names = {"007_side.png": 2, "007_front.png": 1, "ill/009.png": 3, "008.dcm": None, "7.png": 4}
     page = upload(zip_of_images(names | {"__MACOSX/._007_side.png": None}))
     assert widths_by_row(dataset) == [(0, 1), (0, 2), (2, 3)]
-    for words in ("2 of 3", "008.dcm is damaged", "7.png matches no id", "Some rows have no image"):
+    for words in ("2 of 3", "008.dcm is damaged", "7.png matches no id"):
         assert words in page
     assert "MACOSX" not in page
 
@@ -74,7 +73,7 @@ def test_replacing_and_removing_leave_no_files(upload, dataset, client):
     upload(zip_of_images({"008.png": 2}))
     assert widths_by_row(dataset) == [(1, 2)]
     stored = FileChunk.objects.exclude(scope=dataset.scope)
-    assert sorted(stored.values_list("name", flat=True)) == ["images.zip", "index.json"]
+    assert sorted(stored.values_list("name", flat=True)) == ["images.zip", "pictures.json"]
     client.post(reverse("audits:remove_images", args=[dataset.pk]))
     assert widths_by_row(dataset) == []
     assert not stored.exists() and not dataset.image_sets.exists()
@@ -95,3 +94,15 @@ def test_an_expert_sees_each_rows_own_image_but_not_its_name(client, example, ma
         image = client.get(re.search(r'<img src="(/surveys/.*?)"', page)[1])
         assert Image.open(io.BytesIO(image.content)).width == rows[seat.item.key] + 1
         assert "planted" not in page + str(image.headers)
+
+
+def test_another_id_column_matches_the_images_again(make_dataset, owner, example, run_jobs):
+    table = example.table.head(30).assign(no=range(1, 31), record=range(30, 0, -1))
+    dataset = make_dataset(table, labels=["hyperkyphosis"], id="no", features=example.features)
+    attach_images(dataset, owner, zip_of_images({"1.png": 7}))
+    for column, expected in [("no", [(0, 7)]), ("record", [(29, 7)]), ("subject", []), ("no", [(0, 7)])]:
+        confirm_columns(dataset, owner, ["hyperkyphosis"], {column: ColumnChange("id")}, None)
+        assert widths_by_row(dataset) == expected
+        run_jobs()
+        assert widths_by_row(dataset) == expected
+        assert bool(dataset.images) == bool(expected)

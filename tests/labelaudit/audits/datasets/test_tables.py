@@ -75,7 +75,7 @@ def test_another_label_hides_its_copy_until_the_admin_asks_for_it(client, upload
     assert roles().shown == ("weight",)
     page = client.post(url, {"shown-1": "on", "shown-4": "on", "shown-5": "on"}, follow=True).text
     assert roles().shown == ("weight", "copy")
-    assert "Shown as you asked" in page
+    assert "a survey needs your decision" in page
 
 
 @pytest.mark.parametrize(

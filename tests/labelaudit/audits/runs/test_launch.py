@@ -100,3 +100,26 @@ def test_nobody_rechecks_a_label_that_they_gave(make_dataset, launch, example, e
     actions.replace_expert(run, owner, experts[0], newcomer.username)
     seen = Item.objects.filter(seats__assignment__expert=newcomer).values_list("key", flat=True)
     assert {rows[key] % 3 for key in seen} == {1}
+
+
+def test_who_a_rater_is_carries_over_and_is_asked_of_a_newcomer(
+    make_dataset, launch, example, experts, owner, client
+):
+    table = example.table.assign(rater=["AB", "CD", "EF"] * 50)
+    dataset = make_dataset(table, labels=["hyperkyphosis"], features=example.features, rater="rater")
+    actions.cancel(launch(dataset, raters={"AB": "EXPERT-1"}), owner)
+    client.force_login(owner)
+    assert 'name="rater_0" value="expert-1"' in client.get(reverse("audits:launch", args=[dataset.pk])).text
+    run = launch(dataset)
+    assert run.rater_experts == {"AB": experts[0].pk}
+
+    address, form = (
+        reverse("audits:replace_expert", args=[run.pk]),
+        {"absent": experts[1].pk, "newcomer": "new"},
+    )
+    client.post(address, form)
+    assert not User.objects.named("new")
+    client.post(address, form | {"rater": "as CD"})
+    rows = files.load_item_rows(run)
+    seen = Item.objects.filter(seats__assignment__expert__username="new").values_list("key", flat=True)
+    assert {rows[key] % 3 for key in seen} == {0, 2}

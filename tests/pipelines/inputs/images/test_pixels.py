@@ -40,6 +40,22 @@ def test_sixteen_bits_are_spread_over_the_screens_range():
     assert np.asarray(shown(saved(radiograph, "TIFF")))[0, :, 0].tolist() == [0, 85, 255]
 
 
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+def test_a_scan_in_which_zero_is_white_is_no_negative(depth):
+    ramp = Image.fromarray(np.array([[0, 100, 255]], depth))
+    black_is_zero = b"\x06\x01\x03\x00\x01\x00\x00\x00\x01"  # the TIFF tag, with its value last
+    content = saved(ramp, "TIFF").replace(black_is_zero, black_is_zero[:-1] + b"\x00")
+    assert np.asarray(shown(content))[0, :, 0].tolist() == [255, 155, 0]
+
+
+@pytest.mark.parametrize("saturated", [1, 200])
+def test_saturated_pixels_do_not_blacken_the_rest(saturated):
+    levels = np.linspace(200, 3000, 1600).astype(np.uint16)
+    levels[-saturated:] = 65535
+    grey = np.asarray(shown(saved(Image.fromarray(levels.reshape(40, 40)), "PNG")))
+    assert 120 < np.median(grey) < 150 and grey[-1, -1, 0] == 255
+
+
 def test_what_transparency_hides_is_gone():
     assert shown(saved(Image.new("RGBA", (1, 1), (9, 9, 9, 0)), "PNG")).getpixel((0, 0)) == (255, 255, 255)
 

@@ -1,0 +1,47 @@
+"""Gather what experts would get, and put it through the leak screen."""
+
+from contextlib import suppress
+
+from labelaudit.audits.datasets.files import load_pictures, open_images
+from labelaudit.audits.models import Dataset, ImageSet
+from labelaudit.audits.records import Screening
+from pipelines.errors import InputError
+from pipelines.inputs.images.archive import check_archive, pictures_by_row
+from pipelines.inputs.images.summary import Picture
+from pipelines.inputs.kinds import Input
+from pipelines.roles.leaks import screen_columns, screen_images
+from pipelines.roles.record import Roles
+from pipelines.tables.table import Table
+
+Pictures = list[list[Picture]]  # those of each row
+
+
+def screen(
+    dataset: Dataset, table: Table, roles: Roles, kind: Input, images: ImageSet | None, pictures: Pictures
+) -> Screening:
+    """Hidden features are screened too, since one that tells the label may be what experts need to judge."""
+    leaks = screen_columns(table, listed_columns(table, roles, kind), roles)
+    if pictures and (leak := screen_images(table, pictures, roles)):
+        leaks.append(leak)
+    decided = {verdict.column for verdict in dataset.verdicts if set(roles.labels) <= set(verdict.labels)}
+    hidden = {*roles.features, *decided} - {*roles.shown, *roles.labels, *kind.bundled(roles.features)}
+    withheld = screen_columns(table, [name for name in table.names if name in hidden], roles)
+    return Screening(roles.labels, leaks, images.matching if images else "", withheld)
+
+
+def listed_columns(table: Table, roles: Roles, kind: Input) -> list[str]:
+    """The columns that an item lists by value."""
+    listed = set(roles.shown) - kind.bundled(roles.features)
+    return [name for name in table.names if name in listed]
+
+
+def newest_images(dataset: Dataset, table: Table) -> tuple[ImageSet | None, Pictures]:
+    for images in dataset.image_sets.filter(error="").reverse():
+        ids = table.text(table.find(images.id_column))
+        index = None if images.is_pending else load_pictures(images)
+        if index is None:  # a quick run can overtake the check, and must not open without the images
+            with suppress(*[InputError] * images.is_pending), open_images(images) as archive:
+                index = check_archive(archive, ids)[1]
+        if index is not None:
+            return images, pictures_by_row(index, ids)
+    return None, []
