@@ -10,6 +10,7 @@ from labelaudit.api import schemas
 from labelaudit.audits.access import get_dataset, get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions as results
+from labelaudit.audits.results.downloads import corrected_downloads
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs import actions, launch
 from labelaudit.audits.runs.options import Launch
@@ -80,8 +81,8 @@ def download_report(request: SignedInRequest, run_id: int) -> HttpResponse:
 def download_export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase:
     """One of the files that the run lists under `exports`."""
     run = get_run(request, run_id)
-    if name not in results.EXPORTS:
-        raise HttpError(404, f"The exports are {', '.join(results.EXPORTS)}.")
+    if name not in (names := results.export_names(run)):
+        raise HttpError(404, f"The exports are {', '.join(names)}.")
     if not is_decided(run):
         raise HttpError(409, "The experts have not finished yet.")
     return _file(request, results.export(run, name), name)
@@ -134,7 +135,7 @@ def _file(request: SignedInRequest, analysis: Analysis, name: str) -> HttpRespon
 
 
 def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
-    status = run_status(run)
+    status, decided = run_status(run), is_decided(run)
     folds = [state for line in status.fold_lines for state in line.states]
     return schemas.RunStatus(
         **{name: getattr(run, name) for name in ("id", "number", "round", "state", "error")},
@@ -155,5 +156,6 @@ def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
             )
             for line in status.panel
         ],
-        exports=list(results.EXPORTS) if is_decided(run) else [],
+        exports=results.export_names(run) if decided else [],
+        export_notes={one.name: one.notes for one in corrected_downloads(run)} if decided else {},
     )

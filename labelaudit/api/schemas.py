@@ -101,7 +101,10 @@ class RunStatus(Schema):
     folds: int
     no_worker: bool = Field(description="Work is waiting and no worker is running.")
     panel: list[Seat]
-    exports: list[str] = Field(description="The files that can be fetched by now.")
+    exports: list[str] = Field(description="The files that can be fetched by now, your own format first.")
+    export_notes: dict[str, list[str]] = Field(
+        description="Whether each corrected file is your own or a conversion, and what else differs in it."
+    )
 
 
 class Flag(Schema):

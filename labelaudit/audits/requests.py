@@ -169,8 +169,16 @@ class MadeWindows:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class WrittenFile:
+    """An export that 0.1.0 wrote has none."""
+
+    is_patched: bool  # the upload itself, and no conversion
+    notes: list[str]
+
+
 AnyRequest = Annotated[
     Export | Bundle | Models | GlobalAnalysis | NewTable | Study | StudyRow | Windows | Encoders,
     Field(discriminator="kind"),
 ]
-AnyResult = ExampleRows | ScoredTable | MadeWindows
+AnyResult = ExampleRows | ScoredTable | MadeWindows | WrittenFile

@@ -13,6 +13,7 @@ from pipelines.errors import InputError, Question
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.options import Options
 from pipelines.roles.record import RoleOptions
+from pipelines.tables.formats.catalogue import READABLE
 from pipelines.tables.options import DECIMALS, ReadOptions
 
 INPUTS = ("table", "corrected", "flags", "new")  # the arguments that name a file to read
@@ -64,9 +65,7 @@ def worded(error: InputError) -> str:
 
 
 def add_table_arguments(parser: argparse.ArgumentParser, *, roles: bool = True, folder: bool = False) -> None:
-    parser.add_argument(
-        "table", metavar="TABLE", help="CSV or TSV (also gzipped), xlsx, xls, SPSS or Parquet"
-    )
+    parser.add_argument("table", metavar="TABLE", help=f"{READABLE}; also gzipped")
     out = (
         ("DIR", "the folder to write; made if it is missing") if folder else ("FILE", "the CSV file to write")
     )

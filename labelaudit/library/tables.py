@@ -27,6 +27,7 @@ from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
 from pipelines.tables import alignment, remarks
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import read_table
+from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
 
@@ -78,9 +79,22 @@ def with_index(lines: pd.DataFrame, source: TableSource) -> pd.DataFrame:
 
 def load_corrected(source: TableSource, data: LabelledData, **options: Any) -> dict[str, np.ndarray]:
     """Corrected class codes by label column, matched to `data` by id, or else by position."""
-    options.update({"encoding": None, "separator": None})  # an export is UTF-8, whatever the original was
     with about("The corrected table"):
-        return alignment.corrected_labels(_open_export(source, options), data)
+        return alignment.corrected_labels(_open_corrected(source, data, options), data)
+
+
+def _open_corrected(source: TableSource, data: LabelledData, options: Keywords) -> Table:
+    """A patched file has the original's encoding and separator. A conversion is UTF-8, and may have commas."""
+    as_original = (options.get("encoding"), options.get("separator"))
+    for encoding, separator in (
+        [(None, as_original[1]), as_original, (None, None)] if any(as_original) else ()
+    ):
+        with suppress(InputError):
+            table = _open_export(source, {**options, "encoding": encoding, "separator": separator})
+            has_labels = all(matching_names(label.name, table.names) for label in data.labels)
+            if has_labels and not (table.is_encoding_guessed and as_original[0]):
+                return table
+    return _open_export(source, options)
 
 
 def _open_export(source: TableSource, options: Keywords) -> Table:

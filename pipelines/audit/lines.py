@@ -1,20 +1,26 @@
 """An audit's flags and selection as the lines of a table: the result of `flag`, and a run's download."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pipelines.audit.flags import Flags
+from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
-from pipelines.labelled import NO_FOLD, LabelledData
+from pipelines.labelled import NO_FOLD, NO_LABEL, LabelledData
 
 
 def flag_lines(
-    data: LabelledData, folds: Sequence[np.ndarray], flags: Sequence[Flags], selection: Selection
+    data: LabelledData,
+    folds: Sequence[np.ndarray],
+    flags: Sequence[Flags],
+    selection: Selection,
+    further: Sequence[Mapping[str, Any]] = (),
 ) -> pd.DataFrame:
-    """One line for each row and label column, in table order."""
-    parts = []
+    """One line for each row and label column, in table order. `further` has more columns for each label."""
+    parts: list[pd.DataFrame] = []
     for label, fold, each, flagged in zip(data.labels, folds, flags, selection.flagged, strict=True):
         classes = pd.array(label.classes, dtype="str")
         columns = {
@@ -28,9 +34,30 @@ def flag_lines(
             "control": selection.control.astype(int),
             "inclusion_probability": selection.inclusion_probability,
         }
+        columns |= further[len(parts)] if further else {}
         parts.append(pd.DataFrame(columns))
         if data.ids is not None:
             parts[-1].insert(
                 1, f"id_{data.ids.name}" if data.ids.name in columns else data.ids.name, data.ids
             )
     return parts[0] if len(parts) == 1 else pd.concat(parts).sort_index(kind="stable", ignore_index=True)
+
+
+def scoring_columns(
+    review: Review, probabilities: Mapping[str, np.ndarray], groups: np.ndarray | None
+) -> dict[str, Any]:
+    """What one label column's scores are computed from. `probabilities` are held out, by training."""
+    label = review.label
+    classes = pd.array(label.classes, dtype="str")
+    columns = {
+        "answered": (review.answered & review.labelled).astype(int),
+        "answered_earlier": (review.earlier & review.labelled).astype(int),
+        "corrected_label": classes.take(review.corrected, allow_fill=True),
+        "positive": label.positive_class or "",
+        **({} if groups is None else {"group": groups + 1}),
+    }
+    for training, held_out in probabilities.items():
+        predicted = np.where(review.labelled, held_out.argmax(axis=1), NO_LABEL)
+        columns[f"{training}_prediction"] = classes.take(predicted, allow_fill=True)
+        columns |= {f"{training}_probability_{name}": held_out[:, i] for i, name in enumerate(label.classes)}
+    return columns

@@ -8,7 +8,7 @@ import pandas as pd
 from pipelines.errors import InputError
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.tables.remarks import file_remarks, number_remarks
-from pipelines.tables.spellings import Categories, fold, matching_names, shorten, some
+from pipelines.tables.spellings import Categories, fold, fold_truth, matching_names, shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes, read_ids, read_numbers
 
@@ -98,7 +98,9 @@ def _class_codes(table: Table, label: LabelColumn) -> np.ndarray:
 def _recode(found: Categories, known: Sequence[str]) -> tuple[np.ndarray, list[str]]:
     """Codes into `known` (-1 where there is no match), and the names without a match."""
     exact = {name: code for code, name in enumerate(known)}
-    folded = {fold(name): code for name, code in exact.items()}
-    codes = [exact.get(name, folded.get(fold(name), -1)) for name in found.names]
+    folded = {key(name): code for key in (fold_truth, fold) for name, code in exact.items()}
+    codes = [
+        exact.get(name, folded.get(fold(name), folded.get(fold_truth(name), -1))) for name in found.names
+    ]
     unknown = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
     return np.array([*codes, -1])[found.codes], unknown

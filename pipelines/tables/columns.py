@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.errors import Question
+from pipelines.tables.grid import is_number
 from pipelines.tables.limits import MAX_CATEGORIES
 from pipelines.tables.numerals import Numerals, matches, read_numerals
 from pipelines.tables.spellings import Distinct, shorten
-from pipelines.tables.typed_files import is_number
 
 Kind = Literal["number", "category", "date", "text", "empty"]
 

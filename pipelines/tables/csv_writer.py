@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipelines.tables import formulas
-from pipelines.tables.grid import text_table
-from pipelines.tables.typed_files import as_text, frame_cells, is_number
+from pipelines.tables.formats.frame import frame_cells
+from pipelines.tables.grid import as_text, is_number, text_table
 
 BATCH_ROWS = 50_000
 
@@ -32,17 +32,19 @@ def for_excel(content: bytes) -> bytes:
     return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
-def csv_lines(cells: pa.Table, separator: str = ",", newline: str = "\n") -> Iterator[bytes]:
+def csv_lines(
+    cells: pa.Table, separator: str = ",", newline: str = "\n", escaped: str = formulas.COMPUTED
+) -> Iterator[bytes]:
     for start in range(0, len(cells), BATCH_ROWS):
-        fields = [_fields(column, separator) for column in cells.slice(start, BATCH_ROWS).columns]
+        fields = [_fields(column, separator, escaped) for column in cells.slice(start, BATCH_ROWS).columns]
         lines = pc.binary_join_element_wise(*fields, separator).to_pylist()
         yield (newline.join(lines) + newline).encode()
 
 
-def _fields(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
+def _fields(cells: pa.ChunkedArray, separator: str, escaped: str) -> pa.ChunkedArray:
     if is_number(cells):
         return as_text(cells)
-    cells = formulas.escape(cells)
+    cells = formulas.escape(cells, escaped)
     # A spreadsheet in another locale splits at its own separator, which could lay a formula bare.
     needs_quotes = pc.match_substring_regex(cells, rf'["\r\n{re.escape(separator)}]|[,;\t]\s*[=+\-@]')
     if not pc.any(needs_quotes).as_py():

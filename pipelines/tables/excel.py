@@ -10,10 +10,10 @@ import xlsxwriter
 
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
-from pipelines.tables.export import in_file_order
+from pipelines.tables.conversions import in_file_order
+from pipelines.tables.grid import as_text
 from pipelines.tables.numerals import matches
 from pipelines.tables.table import Table
-from pipelines.tables.typed_files import as_text
 
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError, Question
 from pipelines.tables.grid import Grid
+from pipelines.tables.headings import choose_header, joined_names
 from pipelines.tables.numerals import matches
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.resemblance import Resemblance
+from pipelines.tables.resemblance import HEADING_ROWS, Resemblance
 from pipelines.tables.spellings import fold, some
 
 EDGE_ROWS = 100  # how far from either end a header or footer is looked for
@@ -22,12 +23,13 @@ TOTAL = (
 )
 SUMMARY = re.compile(rf"({TOTAL}|mean|average|avg|median|mittelwert|durchschnitt|moyenne)( .*|:)?")
 STATISTIC = re.compile(r"(sd|std|stdev|sem|min|max|minimum|maximum|count|n)( ?[=(].*|:| dev.*)?")
-EMPTY, UNITS = "empty", "units or a second header"
+EMPTY, ABOVE, UNITS = "empty", "above the header", "units or a second header"
 
 
 @dataclass(frozen=True)
 class Layout:
     header: int | None  # positions in the grid
+    names: list[str]  # empty without a header
     skipped: dict[int, str]  # the reason why a row is no data row
 
 
@@ -51,11 +53,11 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         header = _positions(grid, [options.header])[0] if options.header else None
     names: list[str] = []
     if header is not None:
-        skipped = dict.fromkeys(range(header), "above the header") | skipped
+        skipped = dict.fromkeys(range(header), ABOVE) | skipped
         skipped.pop(header, None)
         names = grid.rows(np.array([header]))[header]
         candidates = candidates[candidates > header]
-        for position, row in grid.rows(candidates[:3]).items():
+        for position, row in grid.rows(candidates[:HEADING_ROWS]).items():
             if not body.is_heading(row) or row == names:
                 break
             skipped[position] = UNITS
@@ -64,7 +66,13 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     for position in _positions(grid, options.keep_lines):
         skipped.pop(position, None)
     _check_widths(grid, header, names, skipped)
-    return Layout(header, skipped)
+    if header is not None and options.header is None:
+        for other in (header + 1, header - 1):
+            if other in top and skipped.get(other) in (UNITS, ABOVE):
+                upper, lower = (top[position] for position in sorted([header, other]))
+                if joined := joined_names(upper, lower, names):
+                    return Layout(header, joined, skipped | {other: "joined to the column names"})
+    return Layout(header, names, skipped)
 
 
 def _positions(grid: Grid, lines: Sequence[int]) -> list[int]:
@@ -85,7 +93,7 @@ def _find_header(top: dict[int, list[str]], body: Resemblance, grid: Grid) -> in
     if body.could_be_names(rows[first]):  # also wavelengths or years, beside one word
         wide.insert(0, first)
     if wide:
-        return positions[max(wide, key=lambda i: body.name_count(rows[i]))]
+        return choose_header({positions[i]: rows[i] for i in wide})
     line = int(grid.lines[positions[first]])
     raise Question(
         f"Line {line} looks like data, not column names: {some(rows[first], 6)}.",

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.tables.grid import is_number
+
 MISSING_MARKS = (
     *("", "?", "??", "-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "*", "/"),
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"),
@@ -81,12 +83,30 @@ def read_numerals(cells: pa.Array) -> Numerals:
     return Numerals(texts, missing, matches(texts, POINT_NOTATION), matches(texts, COMMA_NOTATION))
 
 
-def find_decimal(sample: pa.Table) -> str | None:
-    """The file's decimal mark, if its columns of numbers show one and agree on it."""
-    marks: set[str] = set()
-    for cells in sample.columns:
-        if pa.types.is_string(cells.type):
-            numerals = read_numerals(pc.unique(cells))
-            if 2 * numerals.valid.sum() > (~numerals.missing).sum():
-                marks |= numerals.evident_marks()
-    return marks.pop() if len(marks) == 1 else None
+def find_notation(sample: pa.Table, stated: str | None, point_is_usual: bool) -> tuple[str | None, list[int]]:
+    """The decimal mark, if the columns show one and agree, and the columns in which `1,3` is two choices."""
+    marks: dict[int, set[str]] = {}
+    ticks: dict[int, int] = {}
+    for position, cells in enumerate(sample.columns):
+        if is_number(cells):
+            continue
+        numerals = read_numerals(pc.unique(cells))
+        if (most := _most_ticks(numerals.texts.filter(~numerals.missing))) > 1:
+            ticks[position] = most
+        if 2 * numerals.valid.sum() > (~numerals.missing).sum():
+            marks[position] = numerals.evident_marks()
+    elsewhere = {stated} if stated else {mark for at in marks.keys() - ticks.keys() for mark in marks[at]}
+    uses_points = elsewhere == {"."} or (not elsewhere and point_is_usual)
+    lists = [position for position, most in ticks.items() if uses_points or most > 2]
+    shown = {mark for position in marks.keys() - set(lists) for mark in marks[position]}
+    return stated or (shown.pop() if len(shown) == 1 else None), lists
+
+
+def _most_ticks(texts: pa.Array) -> int:
+    """Choices start from 1, are ticked once, and mostly turn up in first place too. 0 if these are none."""
+    if not matches(texts, r"^[1-9]\d?(, ?[1-9]\d?)*$").all():
+        return 0
+    lists = [text.replace(" ", "").split(",") for text in texts.to_pylist()]
+    later, first = {tick for one in lists for tick in one[1:]}, {one[0] for one in lists}
+    is_plausible = all(len(set(one)) == len(one) for one in lists) and 2 * len(later & first) >= len(later)
+    return max(map(len, lists), default=0) if is_plausible else 0

@@ -29,7 +29,11 @@ class ReadOptions(Options):
     keep_lines: Sequence[int] = option(
         (), "Lines to keep", "Data that was taken for a total or note.", **LINE
     )
-    exact_spelling: bool = option(False, "Keep spellings apart", "Keep Aa apart from aa, and 1.0 from 1.")
+    exact_spelling: bool = option(
+        False,
+        "Keep spellings apart",
+        "Keep Aa apart from aa and 1.0 from 1, and take labels such as -999 for classes.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

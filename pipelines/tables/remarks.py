@@ -8,18 +8,21 @@ import numpy as np
 from pipelines.tables.layout import EMPTY
 from pipelines.tables.spellings import Categories, fold, shorten, some
 from pipelines.tables.table import Table
+from pipelines.tables.values import placeholders
 
 LISTED = 5
 SERIAL_DAYS = (32_874, 51_136)  # 1990 to 2040
-MISSING_CODES = {-9999, -999, -99, 99, 999, 9999}
+MISSING_CODES = [sign * nines for sign in (-1, 1) for nines in (9, 99, 999, 9999, 99999, 99.9, 999.9)]
 
 
 def file_remarks(table: Table) -> list[str]:
     remarks = []
     if len(table.origin.sheets) > 1 and not table.options.sheet:
         remarks.append(f"Read sheet {table.origin.sheet!r} of {some(table.origin.sheets)}.")
-    if table.origin.encoding == "cp1252" and not table.options.encoding:
+    if table.is_encoding_guessed:
         remarks.append("Read as Western European text (cp1252). If letters look wrong, name the encoding.")
+    if table.origin.has_row_names:
+        remarks.append("The header is one name short, so the first column is taken for R's row names.")
     lines = defaultdict(list)
     for skipped in table.skipped:
         if skipped.reason != EMPTY or skipped.line < table.lines[-1]:
@@ -35,10 +38,15 @@ def number_remarks(table: Table, name: str) -> list[str]:
     remarks = _stray_remarks(table, name)
     if SERIAL_DAYS[0] <= low < high <= SERIAL_DAYS[1] and not (numbers % 1 > 0).any():
         remarks.append(f"Column {shorten(name)}: used as numbers, but these may be Excel's dates.")
-    for extreme in {low, high} & MISSING_CODES:
-        if abs(extreme) > 3 * np.fmax.reduce(np.abs(numbers[numbers != extreme]), initial=0) > 0:
+    for extreme in sorted({low, high}.intersection(MISSING_CODES)):
+        others = numbers[~np.isin(numbers, MISSING_CODES)]
+        largest, is_only_negative = (
+            np.fmax.reduce(np.abs(others), initial=0),
+            extreme < 0 and not (others < 0).any(),
+        )
+        if largest and (abs(extreme) > 3 * largest or is_only_negative):
             remarks.append(
-                f"Column {shorten(name)}: {extreme:.0f} counts as a value. If it is not, declare it missing."
+                f"Column {shorten(name)}: {extreme:g} counts as a value. If it is not, declare it missing."
             )
     return remarks
 
@@ -65,6 +73,10 @@ def spelling_remarks(name: str, categories: Categories) -> list[str]:
 
 def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
     remarks = spelling_remarks(name, classes)
+    if marks := placeholders(table, name):
+        remarks.append(
+            f"Column {shorten(name)}: read {some(marks)} as no label. To make it a class, keep spellings apart."
+        )
     unlabelled = np.flatnonzero(classes.codes < 0)
     if len(unlabelled):
         places = _listed([table.place(row) for row in unlabelled[:LISTED]], len(unlabelled))
@@ -72,7 +84,7 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
     remarks += [
         f"Column {shorten(name)}: {shorten(mark)} counts as a class. If it is not, declare it missing."
         for mark in classes.names
-        if fold(mark) in ("na", "n/a", "nan", "null")
+        if fold(mark) in ("na", "n/a", "nan", "null") or (mark == "9" and "8" not in classes.names)
     ]
     return remarks
 

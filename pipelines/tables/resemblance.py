@@ -7,9 +7,11 @@ from statistics import median
 import pyarrow as pa
 
 from pipelines.tables.columns import FEW_CODES
+from pipelines.tables.headings import name_count
 from pipelines.tables.numerals import MISSING_MARKS, read_numerals
 
 MARKS = frozenset(MISSING_MARKS)
+HEADING_ROWS = 3
 PROSE = re.compile(r"\S\s+\S|:$|^[#*]|^\W+$")
 
 
@@ -31,7 +33,9 @@ class Resemblance:
                 self.usual.append(position)
             values = [cell for cell in cells if cell not in MARKS]
             words = Counter(cell for cell in values if not self._is_number[cell])
-            recurring = {cell: count for cell, count in Counter(values).items() if count > 1}
+            # A name that a second header line repeats is no category.
+            below = set(cells[HEADING_ROWS:] if len(rows) > 3 * HEADING_ROWS else cells)
+            recurring = {cell: n for cell, n in Counter(values).items() if n > 1 and cell in below}
             is_repetitive = 2 * sum(recurring.values()) > len(values)
             is_numeric = bool(values) and 2 * words.total() <= len(values)
             if is_numeric and not (is_repetitive and max(words.values(), default=0) > 2):
@@ -49,10 +53,11 @@ class Resemblance:
         return numbers + known > words + unknown
 
     def is_heading(self, row: list[str]) -> bool:
-        """Words or dashes where numbers belong, and none of the categories that data rows have."""
+        """Words or dashes where numbers or categories belong, and no category that data rows have."""
         numbers, words = self._numbers_and_words(row)
         only_dashes = set(_keys(row)) - {""} == {"-"}
-        return (words > 2 * numbers or only_dashes) and not self.has_known_category(row)
+        known, unknown = self._known_and_unknown(row)
+        return (words > 2 * numbers or only_dashes or (unknown > 1 and not numbers)) and not known
 
     def could_be_names(self, row: list[str]) -> bool:
         """All different, with at least one word that is out of place and none that is in place."""
@@ -61,7 +66,7 @@ class Resemblance:
         in_place = any(
             keys[i] in known and not self._is_number[keys[i]] for i, known in self.categories.items()
         )
-        return out_of_place > 0 and not in_place and self.name_count(row) == sum(map(bool, keys))
+        return out_of_place > 0 and not in_place and name_count(row) == sum(map(bool, keys))
 
     def has_known_codes(self, row: list[str]) -> bool:
         """True of a data row, but hardly of a sum or a mean."""
@@ -90,9 +95,6 @@ class Resemblance:
 
     def has_known_category(self, row: list[str]) -> bool:
         return self._known_and_unknown(row)[0] > 0
-
-    def name_count(self, row: list[str]) -> int:
-        return len({cell.strip() for cell in row} - {""})
 
     def _numbers_and_words(self, row: list[str]) -> tuple[int, int]:
         cells = [cell for cell in _keys([row[position] for position in self.numeric]) if cell not in MARKS]

@@ -15,6 +15,10 @@ from pipelines.errors import InputError
 
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\x1a\u200b\ufeff]")
 WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
+TRUTHS = {
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "0"), "0"),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "1"), "1"),
+}
 PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
@@ -28,6 +32,11 @@ def fold(text: str) -> str:
     key = unicodedata.normalize("NFKC", tidy(text)).casefold()
     whole = WHOLE_NUMBER.fullmatch(key)
     return whole[1] if whole else key.removesuffix(".") or key
+
+
+def fold_truth(text: str) -> str:
+    """Also one key for `TRUE` and `1`."""
+    return TRUTHS.get(key := fold(text), key)
 
 
 def shorten(text: str) -> str:
@@ -61,7 +70,7 @@ def find_name(wanted: str, names: Sequence[str], what: str) -> str:
 
 @dataclass(frozen=True)
 class Categories:
-    names: tuple[str, ...]  # sorted, each in its commonest spelling
+    names: tuple[str, ...]  # in order, each in its commonest spelling
     spelling_codes: np.ndarray
     merged: dict[str, list[str]]  # the other spellings of a name
     spelling_indices: np.ndarray
@@ -87,8 +96,10 @@ class Distinct:
         return cls(encoded.dictionary, np.bincount(indices, minlength=len(encoded.dictionary)), indices)
 
 
-def categorise(distinct: Distinct, missing: Iterable[str], key: Callable[[str], str]) -> Categories:
-    """Cells with the same `key` are one category."""
+def categorise(
+    distinct: Distinct, missing: Iterable[str], key: Callable[[str], str], order: Sequence[str] = ()
+) -> Categories:
+    """Cells with the same `key` are one category. They are sorted, unless the file gives their `order`."""
     spellings = distinct.cells.to_pylist()
     no_value = {"", *map(fold, missing)}
     groups: dict[str, list[int]] = defaultdict(list)
@@ -99,6 +110,10 @@ def categorise(distinct: Distinct, missing: Iterable[str], key: Callable[[str], 
     names = sorted(members)
     if all(PLAIN_NUMBER.fullmatch(name) for name in names):
         names.sort(key=lambda name: float(name.replace(",", ".")))
+    elif key is fold_truth:
+        names.sort(key=key)
+    ranks = {tidy(name): rank for rank, name in enumerate(order)}
+    names.sort(key=lambda name: ranks.get(name, len(ranks)))
     codes = np.full(len(spellings), -1)
     merged = {}
     for code, name in enumerate(names):

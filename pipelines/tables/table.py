@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.errors import InputError
 from pipelines.tables.columns import Column, Notation, read_column
-from pipelines.tables.grid import Origin, take_rows
+from pipelines.tables.grid import Origin, as_text, take_rows
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.spellings import Distinct, find_name, tidy
-from pipelines.tables.typed_files import as_text
+from pipelines.tables.spellings import Distinct, find_name, some, tidy
 
 SAMPLE_CELLS = 300_000
 
@@ -66,10 +66,23 @@ class Table:
 
     def find(self, name: str) -> str:
         """The column that the user means, or an error with the nearest name."""
-        return find_name(str(name), self.names, "column")
+        try:
+            return find_name(str(name), self.names, "column")
+        except InputError as error:
+            if self.is_encoding_guessed and not "".join(self.names).isascii():
+                hint = "If the names look garbled, name the file's encoding."
+                raise InputError(f"{error.text} {hint}", "encoding") from None
+            if len(self.origin.sheets) > 1 and not self.options.sheet:
+                hint = f"This is sheet {self.origin.sheet!r} of {some(self.origin.sheets)}."
+                raise InputError(f"{error.text} {hint}", "sheet") from None
+            raise
+
+    @property
+    def is_encoding_guessed(self) -> bool:
+        return self.origin.encoding == "cp1252" and not self.options.encoding
 
     def place(self, row: int) -> str:
-        return f"{'line' if self.origin.format == 'text' else 'row'} {self.lines[row]}"
+        return f"{'line' if self.origin.format in ('text', 'ARFF') else 'row'} {self.lines[row]}"
 
     def strings(self, name: str) -> pa.ChunkedArray:
         return as_text(self.cells.column(self.positions[name]))
@@ -122,5 +135,7 @@ class Table:
             column = read_column(name, cells, lambda: self.distinct(name), notation, self.options.missing)
             if position in self.origin.category_columns:
                 column = replace(column, kind="category")
+            if position in self.origin.compound_columns:
+                column = replace(column, kind="text")
             self._columns[name] = column
         return self._columns[name]

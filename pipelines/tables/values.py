@@ -1,5 +1,6 @@
 """A column's cells as classes, categories, numbers or ids."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,20 +10,55 @@ import pyarrow.compute as pc
 from pipelines.errors import InputError
 from pipelines.labelled import LabelColumn
 from pipelines.tables.limits import MAX_CATEGORIES, MAX_CLASSES
-from pipelines.tables.spellings import Categories, categorise, find_name, fold, shorten, some, tidy
+from pipelines.tables.spellings import (
+    TRUTHS,
+    Categories,
+    categorise,
+    find_name,
+    fold,
+    fold_truth,
+    shorten,
+    some,
+    tidy,
+)
 from pipelines.tables.table import Table
 
 # None, NA and 0 are labels. These are not.
 NO_LABEL_MARKS = ("?", "#N/A", "#NV", "#NULL!", "#VALUE!", "#REF!")
 NO_CATEGORY_MARKS = ("NA", "N/A", "NaN", "null", "<NA>", *NO_LABEL_MARKS[1:])
+DOTS = re.compile(r"\.[a-z.]?")  # how SAS and Stata write a missing value
+NINES = re.compile(r"-9+|99+")
 MAX_SPELLINGS = 4 * MAX_CLASSES  # a column with more is refused before they are compared one by one
 
 
 def read_classes(table: Table, name: str) -> Categories:
     if (variety := len(table.distinct(name).cells)) > MAX_SPELLINGS:
         raise _too_varied(name, variety, MAX_CLASSES, "a label column")
-    marks = (*NO_LABEL_MARKS, *table.options.missing)
-    return categorise(table.distinct(name), marks, tidy if table.options.exact_spelling else fold)
+    marks = (*NO_LABEL_MARKS, *table.options.missing, *placeholders(table, name))
+    keys = _class_keys(table, name) - set(map(fold, marks))
+    key = tidy if table.options.exact_spelling else fold_truth if keys <= TRUTHS.keys() else fold
+    order = table.origin.class_orders.get(table.header[table.positions[name]], ())
+    return categorise(table.distinct(name), marks, key, order)
+
+
+def placeholders(table: Table, name: str) -> list[str]:
+    """Dots, and nines unlike any class (-9 among 0 and 1, but not 99 among 10 and 20), beside two classes."""
+    keys = _class_keys(table, name)
+    others = {key for key in keys if not (DOTS.fullmatch(key) or NINES.fullmatch(key))}
+    if len(others) < 2 or table.options.exact_spelling:
+        return []
+    digits = max(len(run) for key in others for run in re.findall(r"\d*", key))
+    has_negatives = any(re.match(r"-\d", key) for key in others)
+    return sorted(
+        key
+        for key in keys - others
+        if key[0] == "." or (key[0] == "-" and not has_negatives) or key.count("9") > digits
+    )
+
+
+def _class_keys(table: Table, name: str) -> set[str]:
+    keys = set(map(fold, table.distinct(name).cells.to_pylist()))
+    return keys - {"", *map(fold, (*NO_LABEL_MARKS, *table.options.missing))}
 
 
 def read_label(table: Table, name: str, positive: str | None = None) -> LabelColumn:

@@ -8,9 +8,11 @@ from labelaudit.accounts.people import established_admins
 from labelaudit.audits.datasets.columns import DISPLAY_LENGTHS, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
 from labelaudit.audits.models import Dataset
+from pipelines.tables.formats.catalogue import CONVERTED_ENDINGS, FORMATS
 from pipelines.tables.options import DECIMALS, SEPARATORS, ReadOptions
 
-EXTENSIONS = ".csv,.tsv,.txt,.dat,.data,.gz,.xlsx,.xlsm,.xls,.sav,.zsav,.parquet"
+ENDINGS = [*(ending for format in FORMATS.values() for ending in format.endings), *CONVERTED_ENDINGS, "gz"]
+EXTENSIONS = ",".join(f".{ending}" for ending in ENDINGS)
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -38,7 +40,8 @@ READ_CHOICES = {
 }
 APPLY_ONLY_TO = {
     "sheet": ["workbook"],
-    **dict.fromkeys(("encoding", "separator"), ("text",)),
+    "separator": ["text"],
+    "encoding": ["text", "JSON", "ARFF", "Stata", "SAS"],
     **dict.fromkeys(("header", "skip_lines", "keep_lines"), ("text", "workbook")),
 }
 

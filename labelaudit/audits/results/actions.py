@@ -1,5 +1,7 @@
 """The files that a run offers once its experts have finished."""
 
+from pathlib import PurePath
+
 from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.utils import timezone
@@ -12,33 +14,53 @@ from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import Bundle, Export
 from labelaudit.jobs import files
 from labelaudit.jobs.downloads import download
+from pipelines.tables.formats.catalogue import own_ending
 
-CSV = "text/csv; charset=utf-8"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-EXPORTS = {
-    "corrected.csv": CSV,
-    "corrected.xlsx": XLSX,
-    "traced.csv": CSV,
-    "traced.xlsx": XLSX,
-    "answers.csv": CSV,
-    "rows.csv": CSV,
-}
+EXPORTS = (
+    "corrected.csv",
+    "corrected.xlsx",
+    "changes.csv",
+    "traced.csv",
+    "traced.xlsx",
+    "answers.csv",
+    "rows.csv",
+)
 BUNDLE = "bundle.zip"
+CONTENT_TYPES = {
+    ".csv": "text/csv",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".zip": "application/zip",
+}
+
+
+def own_export(run: Run) -> str | None:
+    """The export that is the upload itself, under its own ending, if the format allows one."""
+    assert run.dataset.preview
+    ending = own_ending(run.dataset.preview.format, run.dataset.file_name)
+    return ending and f"corrected.{ending}"
+
+
+def export_names(run: Run) -> list[str]:
+    """The user's own format comes first."""
+    is_workbook = run.dataset.preview and run.dataset.preview.format == "workbook"
+    return list(dict.fromkeys([own_export(run) or EXPORTS[bool(is_workbook)], *EXPORTS]))
+
+
+def is_patch(run: Run, name: str) -> bool:
+    """Whether this export is meant to be the upload itself. Only writing it shows if it can be."""
+    assert run.dataset.preview
+    own, is_text = own_export(run) or "", run.dataset.preview.format == "text"
+    return name in (own, "corrected.csv" if is_text else own.removesuffix(".gz"))
 
 
 def export(run: Run, name: str) -> Analysis:
     return analyses.find_or_start(run.reviewed_run, Export(name))
 
 
-def is_quick(run: Run, name: str) -> bool:
-    """A large workbook takes minutes, and waits until it is wanted."""
-    return EXPORTS[name] != XLSX or run.is_small
-
-
 def prepare_exports(run: Run) -> None:
-    """So that a click downloads at once."""
-    for name in EXPORTS:
-        if is_quick(run, name):
+    """So that a click downloads at once. Building a large workbook takes minutes, and waits until wanted."""
+    for name in export_names(run):
+        if run.is_small or is_patch(run, name) or not name.endswith(".xlsx"):
             export(run, name)
 
 
@@ -58,7 +80,10 @@ def hand_out(finished: Analysis, name: str, admin: User) -> StreamingHttpRespons
     """An export or the bundle as a download, which the log notes."""
     assert finished.run
     record(finished.run, admin, f"downloaded {name}")
-    content_type, save_as = EXPORTS.get(name, "application/zip"), download_name(finished.run, name)
+    content_type = CONTENT_TYPES.get(PurePath(name).suffix, "application/octet-stream")
+    if name.endswith(".csv") and not (finished.result and finished.result.is_patched):
+        content_type += "; charset=utf-8"
+    save_as = download_name(finished.run, name)
     response = download(finished.scope, name, content_type=content_type, save_as=save_as)
     response["Content-Length"] = files.size(finished.scope, name)
     return response

@@ -9,11 +9,13 @@ import pandas as pd
 from labelaudit.audits.analyses.actions import asked_of
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import Export
-from labelaudit.audits.results.actions import BUNDLE, EXPORTS, is_quick
+from labelaudit.audits.results.actions import BUNDLE, export_names
+from labelaudit.audits.results.downloads import export_notes
 from labelaudit.audits.results.exports import build_export
 from labelaudit.audits.results.report import chapters, figures, render_report
 from labelaudit.jobs import files
 from labelaudit.jobs.queue import Outcome
+from pipelines.errors import InputError
 from pipelines.progress import Progress
 from pipelines.tables.csv_writer import frame_to_csv
 
@@ -31,12 +33,20 @@ def build_bundle(progress: Progress, *, analysis_id: int) -> Outcome:
 
 
 def _exports(run: Run, progress: Progress) -> Iterator[tuple[str, bytes]]:
-    for done, name in enumerate(EXPORTS):
-        progress(done / len(EXPORTS), f"Adding {name}")
-        if made := asked_of(run, Export, name).filter(state=Analysis.State.DONE).first():
-            yield name, files.load(made.scope, name)
-        elif is_quick(run, name):
-            yield name, build_export(run, name)
+    names, notes = export_names(run), {}
+    for done, name in enumerate(names):
+        progress(done / len(names), f"Adding {name}")
+        made = asked_of(run, Export, name).filter(state=Analysis.State.DONE).first()
+        try:
+            content, written = (
+                (files.load(made.scope, name), made.result) if made else build_export(run, name)
+            )
+        except InputError as error:  # such as more rows than a sheet holds
+            notes[name] = ["Left out.", error.text]
+        else:
+            notes[name] = export_notes(run, name, written)
+            yield name, content
+    yield "notes.txt", "".join(f"{name}: {' '.join(said)}\n" for name, said in notes.items() if said).encode()
 
 
 def _log(run: Run) -> bytes:

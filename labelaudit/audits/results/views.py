@@ -9,6 +9,7 @@ from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions
+from labelaudit.audits.results.downloads import export_notes
 from labelaudit.audits.results.files import finished_comparisons, label_sections, side_by_side
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs.status import is_decided
@@ -91,14 +92,15 @@ def export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase
 @require_safe
 def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpResponse:
     analysis = _export(request, run_id, name)
-    return render(
-        request, "audits/results/export.html", {"run": analysis.run, "name": name, "analysis": analysis}
-    )
+    assert analysis.run
+    notes = export_notes(analysis.run, name, analysis.result) if analysis.is_done else []
+    context = {"run": analysis.run, "name": name, "analysis": analysis, "notes": notes}
+    return render(request, "audits/results/export.html", context)
 
 
 def _export(request: SignedInRequest, run_id: int, name: str) -> Analysis:
     run = get_run(request, run_id)
-    if name not in actions.EXPORTS or not is_decided(run):
+    if name not in actions.export_names(run) or not is_decided(run):
         raise Http404
     return actions.export(run, name)
 

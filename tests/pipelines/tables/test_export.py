@@ -5,11 +5,11 @@ from dataclasses import replace
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pipelines.tables.export import table_to_csv, with_labels
 from python_calamine import CalamineWorkbook
 
 from pipelines.tables.csv_writer import frame_to_csv
 from pipelines.tables.excel import table_to_xlsx
-from pipelines.tables.export import table_to_csv, with_labels
 from pipelines.tables.reader import read_table
 from pipelines.tables.values import read_label
 

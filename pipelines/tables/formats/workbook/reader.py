@@ -13,13 +13,14 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from pipelines.errors import InputError, Question
 from pipelines.tables.grid import Grid, Origin, text_table
 from pipelines.tables.limits import MAX_CELLS, check_shape, check_unpacked_bytes
+from pipelines.tables.options import ReadOptions
 from pipelines.tables.spellings import find_name
 
 BATCH_ROWS = 20_000
 NOTES_SHARE = 0.25  # a sheet this much smaller than the largest holds notes or a codebook
 
 
-def read_workbook(raw: bytes, wanted: str | None) -> Grid:
+def read(raw: bytes, options: ReadOptions) -> Grid:
     try:
         if raw.startswith(b"PK"):
             _check_archive(raw)
@@ -27,7 +28,7 @@ def read_workbook(raw: bytes, wanted: str | None) -> Grid:
         worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in worksheets]
         visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-        candidates = [find_name(wanted, names, "sheet")] if wanted else visible
+        candidates = [find_name(options.sheet, names, "sheet")] if options.sheet else visible
         sheet = _choose([workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates])
     except (CalamineError, zipfile.BadZipFile):
         raise InputError(
@@ -45,8 +46,25 @@ def read_workbook(raw: bytes, wanted: str | None) -> Grid:
         )
         batches.append(text_table([list(map(_cell_text, row)) for row in batch], len(batch[0])))
     cells = pa.concat_tables(batches)
-    origin = Origin("workbook", sheet=sheet.name, sheets=names, number_columns=sorted(number_columns))
+    origin = Origin(
+        "workbook",
+        sheet=sheet.name,
+        sheets=names,
+        number_columns=sorted(number_columns),
+        first_column=_left(sheet),
+    )
     return Grid(cells, np.arange(1, len(cells) + 1, dtype=np.int32), origin)
+
+
+def first_column(raw: bytes, name: str) -> int:
+    return _left(
+        CalamineWorkbook.from_filelike(io.BytesIO(raw)).get_sheet_by_name(name, load_merged_cells=False)
+    )
+
+
+def _left(sheet: CalamineSheet) -> int:
+    """Calamine's rows start at the top of the sheet, but its columns at the first that has a value."""
+    return sheet.start[1] if sheet.start else 0
 
 
 def _check_archive(raw: bytes) -> None:
@@ -72,6 +90,7 @@ def _choose(sheets: list[CalamineSheet]) -> CalamineSheet:
         raise InputError("The sheet is empty.")
     tables = [sheet for sheet in sheets if sheet.height * sheet.width >= NOTES_SHARE * largest]
     if len(tables) > 1:
+        tables = [sheet for sheet in sheets if sheet in tables or (sheet.height > 2 and sheet.width > 1)]
         raise Question(
             f"Several sheets hold a table: {', '.join(repr(sheet.name) for sheet in tables)}.",
             "sheet",

@@ -1,29 +1,31 @@
-"""Give a table back as it came, with only the decided labels changed."""
+"""A table as CSV, whatever its file was, and with further columns."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pipelines.labelled import LabelColumn
+from pipelines.tables import formulas
 from pipelines.tables.csv_writer import csv_lines, for_excel
-from pipelines.tables.grid import text_table
+from pipelines.tables.formats.changes import Change, Patched
+from pipelines.tables.grid import is_number, text_table
 from pipelines.tables.layout import EMPTY
+from pipelines.tables.numerals import matches
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_classes
 
 
-def with_labels(table: Table, labels: Sequence[LabelColumn]) -> Table:
-    """A label that has not changed keeps its cell, padding and all."""
+def with_changes(table: Table, changes: Sequence[Change]) -> Table:
     cells = table.cells
-    for label in labels:
-        changed = label.codes != read_classes(table, label.name).codes
-        spelled = pa.array([*label.classes, ""]).take(label.codes % (len(label.classes) + 1))
-        position = table.positions[label.name]
-        corrected = pc.if_else(changed, spelled, table.strings(label.name))
-        cells = cells.set_column(position, cells.column_names[position], corrected)
+    by_column: dict[str, dict[int, str]] = defaultdict(dict)
+    for change in changes:
+        by_column[change.column][change.row] = change.new
+    for name, new in by_column.items():
+        sources, position = np.arange(len(table)), table.positions[name]
+        sources[list(new)] = len(table) + np.arange(len(new))
+        texts = pa.chunked_array([*table.strings(name).chunks, pa.array(new.values(), pa.string())])
+        cells = cells.set_column(position, cells.column_names[position], texts.take(sources))
     return replace(table, cells=cells)
 
 
@@ -58,15 +60,18 @@ def in_file_order(table: Table) -> Iterator[list[str] | range]:
     yield range(start, len(table))
 
 
-def table_to_csv(table: Table) -> bytes:
-    """In the file's own separator, decimal mark and line ends, as UTF-8."""
+def table_to_csv(table: Table) -> Patched:
+    """As UTF-8, in the separator, decimal mark and line ends of a file that was text."""
     separator, newline = table.origin.separator, table.origin.newline
     pieces: list[bytes] = []
     for part in in_file_order(table):
         if isinstance(part, range):
-            pieces += csv_lines(table.cells.slice(part.start, len(part)), separator, newline)
+            pieces += csv_lines(table.cells.slice(part.start, len(part)), separator, newline, formulas.ACTIVE)
         elif part:
-            pieces += csv_lines(text_table([part], len(part)), separator, newline)
+            pieces += csv_lines(text_table([part], len(part)), separator, newline, formulas.ACTIVE)
         else:
             pieces.append(newline.encode())
-    return for_excel(b"".join(pieces))
+    others = pa.array([*table.header, *(cell for line in table.skipped for cell in line.cells)])
+    texts = [others, *(cells for cells in table.cells.columns if not is_number(cells))]
+    escaped = sum(int(matches(cells, f"^{formulas.ACTIVE}").sum()) for cells in texts)
+    return Patched(for_excel(b"".join(pieces)), formulas.escape_notes(escaped))

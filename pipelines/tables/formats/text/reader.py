@@ -1,51 +1,59 @@
 """Split CSV, TSV and the like into a grid of text."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from pipelines.errors import InputError
 from pipelines.tables import formulas
+from pipelines.tables.formats.catalogue import READABLE
+from pipelines.tables.formats.characters import as_utf8
 from pipelines.tables.grid import Grid, Origin, text_table
 from pipelines.tables.limits import check_shape
+from pipelines.tables.numerals import matches
 from pipelines.tables.options import SEPARATORS, ReadOptions
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_BYTES = 2**19
 SAMPLE_ROWS = 200
 BLOCK_BYTES = 2**22  # also the longest possible row
+ROW_TOO_LONG = f"A row is longer than the limit of {BLOCK_BYTES >> 20} MB."
 
 csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
 
 
-def read_delimited(raw: bytes, options: ReadOptions) -> Grid:
-    content, encoding = _as_utf8(raw, options.encoding)
+def read(raw: bytes, options: ReadOptions) -> Grid:
+    content, encoding = as_utf8(raw, options.encoding)
     sample = _sample(content)
     if not sample.strip():
         raise InputError("The file is empty.")
-    separator = options.separator or _find_separator(sample)
+    separator, is_padded = find_dialect(content, options)
     line_count = _count_lines(content)
     check_shape(line_count - 1, 1)
     origin = Origin("text", encoding, separator.replace(" ", ","), "\r\n" if "\r\n" in sample else "\n")
-    if _is_padded(sample, separator):
+    if is_padded:
         content = _without_padding(content, separator)
     width = _shape(_sample(content), separator)[1]
     check_shape(line_count - 1, width)
+    if width == 1 and re.match(r'(\s*"([^"\r\n]|"")*[,;\t].*"\s*[\r\n]){2}', sample):
+        raise InputError(
+            "Each whole line is in quotes, so the file has one column. Remove the quotes around the lines, "
+            "or split them in Excel with “Text to Columns”."
+        )
 
     try:
         cells, ragged = _split(content, separator, width)
     except (pa.ArrowInvalid, csv.Error):
-        _first_lines(content, separator)  # names the line if an open quote is the cause
-        raise InputError(f"A row is longer than the limit of {BLOCK_BYTES >> 20} MB.") from None
+        _first_lines(content, separator)  # names the line if one cell is the cause
+        raise InputError(ROW_TOO_LONG) from None
     one_line_each = len(cells) == line_count
     lines = (
         np.arange(1, line_count + 1, dtype=np.int32) if one_line_each else _first_lines(content, separator)
@@ -53,34 +61,40 @@ def read_delimited(raw: bytes, options: ReadOptions) -> Grid:
     if b"'" in content:
         cells = pa.table([formulas.unescape(column) for column in cells.columns], cells.column_names)
         ragged = {at: formulas.unescape(pa.array(row, pa.string())).to_pylist() for at, row in ragged.items()}
-    return Grid(cells, lines, origin, ragged)
+    grid = Grid(cells, lines, origin, ragged)
+    # Elsewhere a row that is one cell too long more likely has a decimal comma.
+    return _with_row_names(grid) if separator in " \t" or sample.startswith('"') else grid
 
 
-def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if raw.isascii() and not encoding:  # nothing to decode
-        return raw, "ascii"
-    candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else ENCODINGS
-    # Symbols and short cells look like noise to the library, so its ranking is left aside:
-    # bytes that are valid UTF-8 are UTF-8.
-    matches = charset_normalizer.from_bytes(
-        raw, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None:
-        raise InputError(
-            f"The file is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}. Name its encoding, "
-            "or save it as CSV UTF-8, xlsx, SPSS or Parquet.",
-            "encoding",
-        )
-    return str(match).encode(), match.encoding.replace("_", "-")
+def find_dialect(content: bytes, options: ReadOptions) -> tuple[str, bool]:
+    """The separator, and whether spaces after it are padding."""
+    sample = _sample(content)
+    separator = options.separator or _find_separator(sample)
+    return separator, _is_padded(sample, separator)
+
+
+def _with_row_names(grid: Grid) -> Grid:
+    """R's `write.table` starts each row with a name of its own, and gives those names no heading."""
+    header, rows, width = grid.ragged.get(0, []), grid.cells.slice(1), grid.cells.num_columns
+    if not header or len(header) != width - 1 or not matches(rows.column(width - 1), r"\S").any():
+        return grid
+    names = rows.column(0).filter(pc.not_equal(rows.column(0), ""))
+    if len(pc.unique(names)) < len(names):
+        return grid
+    cells = pa.concat_tables([text_table([["", *header]], width), rows])
+    ragged = {position: row for position, row in grid.ragged.items() if position}
+    return Grid(cells, grid.lines, replace(grid.origin, has_row_names=True), ragged)
 
 
 def _sample(content: bytes) -> str:
     sample = content[:SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+    is_markup = re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>\s*<|%PDF)", sample)
+    if is_markup or len(re.findall(r"[\x01-\x08]", sample[:1024])) > 2:
+        raise InputError(f"The file is not a table. Save it as {READABLE}.")
     if sample.count("\0") > len(sample) / 4:
-        raise InputError("The file is not plain text. If it is UTF-16, name that encoding.", "encoding")
-    if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>\s*<|%PDF|\[?\s*\{\s*\")", sample):
-        raise InputError("The file is HTML, XML, JSON or PDF. Save the table as CSV, xlsx, SPSS or Parquet.")
+        raise InputError(
+            "The file is not a table in plain text. If it is UTF-16, name that encoding.", "encoding"
+        )
     return sample
 
 
@@ -122,6 +136,8 @@ def _shape(sample: str, separator: str) -> tuple[int, int]:
 def _find_separator(sample: str) -> str:
     if declared := re.match(r'"?sep=([ -~\t])"?[\r\n]', sample):
         return declared[1]
+    if re.match(r'"[^"\r\n]*" "', sample):  # R's names, whose rows may hold decimal commas
+        return " "
     # On a tie the comma loses, since it also occurs inside numbers.
     fits = {mark: _shape(sample, mark)[0] for mark in SEPARATORS.values() if mark != " "}
     best = max(fits, key=fits.__getitem__)
@@ -132,9 +148,13 @@ def _without_padding(content: bytes, separator: str) -> bytes:
     """Arrow does not see a quote that follows a space, as in `1, "a, b"`."""
     lines = (line.strip(" \r\n") + "\n" for line in _lines(content))
     rewritten = io.StringIO()
-    csv.writer(rewritten, delimiter=separator).writerows(
-        csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    )
+    try:
+        csv.writer(rewritten, delimiter=separator).writerows(
+            csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        )
+    except csv.Error:
+        _first_lines(content, separator)  # names the line
+        raise InputError(ROW_TOO_LONG) from None
     return rewritten.getvalue().encode()
 
 
@@ -182,8 +202,10 @@ def _first_lines(content: bytes, separator: str) -> np.ndarray:
     try:
         for _ in reader:
             starts.append(reader.line_num + 1)
-    except csv.Error:
-        raise InputError(
-            f'Line {starts[-1]} has a quote (") that does not close with its cell. Remove or close it.'
-        ) from None
+    except csv.Error as error:
+        too_long = f"a cell longer than the limit of {BLOCK_BYTES >> 20} MB"
+        cause = 'a quote (") that does not close with its cell'
+        if "field limit" in str(error):
+            cause = too_long if reader.line_num == starts[-1] else f"{cause}, or {too_long}"
+        raise InputError(f"Line {starts[-1]} has {cause}. Mend or remove it.") from None
     return np.array(starts[:-1], np.int32)

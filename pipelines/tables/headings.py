@@ -1,0 +1,47 @@
+"""Which of the lines above the data hold the column names."""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+SENTENCE = re.compile(r"\?\s*$|(\S+\s+){3}\S")
+MARKUP = re.compile(r'\s*\{".*\}\s*$')  # such as the third line of a Qualtrics export
+NEARLY_AS_MANY = 0.7
+
+
+def name_count(row: list[str]) -> int:
+    return len({cell.strip() for cell in row if not MARKUP.match(cell)} - {""})
+
+
+def choose_header(rows: dict[int, list[str]]) -> int:
+    """The row with the most different names, unless that describes the short names above it."""
+    best = max(rows, key=lambda position: name_count(rows[position]))
+    above, names = rows.get(best - 1, [""]), name_count(rows[best])
+    is_prose = 2 * sum(bool(SENTENCE.search(cell)) for cell in rows[best]) >= names
+    is_description = any(map(MARKUP.match, rows.get(best + 1, []))) or (
+        is_prose and name_count(above) >= NEARLY_AS_MANY * names
+    )
+    return best - 1 if is_description and all(map(str.strip, above)) else best
+
+
+def joined_names(upper: list[str], lower: list[str], header: list[str]) -> list[str] | None:
+    """`Left` over `angle` and `depth` gives `Left angle` and `Left depth`. `header` is one of the two rows.
+
+    None unless each column then has a name of its own, which `header` does not give it.
+    """
+    upper, lower = ([cell.strip() for cell in row] for row in (upper, lower))
+    groups = list(accumulate(upper, lambda left, cell: cell or left))
+    members, repeats = (
+        Counter(group for group, name in zip(groups, lower, strict=True) if name),
+        Counter(lower),
+    )
+    # A cell merged downwards shows that the two rows are one header. Otherwise only repeats need their group.
+    is_merged = any(above and not below for above, below in zip(upper, lower, strict=True))
+    names = [
+        f"{group} {below}"
+        if group and below and members[group] > 1 and (is_merged or repeats[below] > 1)
+        else own.strip() or above or below
+        for group, above, below, own in zip(groups, upper, lower, header, strict=True)
+    ]
+    spans = any(count > 1 for group, count in members.items() if group)
+    return names if spans and name_count(header) < name_count(names) == sum(map(bool, names)) else None
