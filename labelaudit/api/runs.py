@@ -80,12 +80,14 @@ def download_report(request: SignedInRequest, run_id: int) -> HttpResponse:
 @router.get("/runs/{run_id}/exports/{name}", response=bytes)
 def download_export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase:
     """One of the files that the run lists under `exports`."""
-    run = get_run(request, run_id)
-    if name not in (names := results.export_names(run)):
-        raise HttpError(404, f"The exports are {', '.join(names)}.")
-    if not is_decided(run):
-        raise HttpError(409, "The experts have not finished yet.")
-    return _file(request, results.export(run, name), name)
+    return _file(request, results.export(_offering(get_run(request, run_id), name), name), name)
+
+
+@router.post("/runs/{run_id}/exports/{name}", response={202: None})
+def make_export(request: SignedInRequest, run_id: int, name: str) -> Status:
+    """Have it written afresh: after it failed or was cancelled, or in place of one that 0.1.0 wrote."""
+    results.rewrite_export(_offering(get_run(request, run_id), name), name)
+    return Status(202, None)
 
 
 @router.get("/runs/{run_id}/bundle", response=bytes)
@@ -125,12 +127,21 @@ def _done(run: Run) -> Run:
     return run
 
 
+def _offering(run: Run, name: str) -> Run:
+    if name not in (names := results.export_names(run)):
+        raise HttpError(404, f"The exports are {', '.join(names)}.")
+    if not is_decided(run):
+        raise HttpError(409, "The experts have not finished yet.")
+    return run
+
+
 def _file(request: SignedInRequest, analysis: Analysis, name: str) -> HttpResponseBase:
     if analysis.state == Analysis.State.RUNNING:
         # Not 202, whose body a script would save as the file.
         raise HttpError(409, "A worker is writing the file. Ask again in a moment.")
     if not analysis.is_done:
-        raise HttpError(409, f"The file could not be made. {analysis.error or 'It was cancelled.'}")
+        cause = analysis.error or "It was cancelled."
+        raise HttpError(409, f"The file could not be made. {cause} POST to this address to try again.")
     return results.hand_out(analysis, name, request.user)
 
 

@@ -109,4 +109,4 @@ def _most_ticks(texts: pa.Array) -> int:
     lists = [text.replace(" ", "").split(",") for text in texts.to_pylist()]
     later, first = {tick for one in lists for tick in one[1:]}, {one[0] for one in lists}
     is_plausible = all(len(set(one)) == len(one) for one in lists) and 2 * len(later & first) >= len(later)
-    return max(map(len, lists), default=0) if is_plausible else 0
+    return max(map(len, lists), default=0) if is_plausible and later != {"5"} else 0  # not half grades

@@ -57,8 +57,17 @@ def export(run: Run, name: str) -> Analysis:
     return analyses.find_or_start(run.reviewed_run, Export(name))
 
 
+@transaction.atomic
+def rewrite_export(run: Run, name: str) -> None:
+    """One that is being written carries on."""
+    run.dataset.locked()
+    for written in analyses.asked_of(run.reviewed_run, Export, name).filter(state=Analysis.State.DONE):
+        analyses.discard(written)
+    analyses.start(run.reviewed_run, Export(name))
+
+
 def prepare_exports(run: Run) -> None:
-    """So that a click downloads at once. Building a large workbook takes minutes, and waits until wanted."""
+    """So that a click downloads at once. Converting a large table to a workbook waits until it is wanted."""
     for name in export_names(run):
         if run.is_small or is_patch(run, name) or not name.endswith(".xlsx"):
             export(run, name)

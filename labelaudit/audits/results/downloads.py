@@ -30,6 +30,7 @@ class Download:
     name: str
     notes: list[str]
     is_pending: bool  # a worker is patching it, and may have more to say
+    is_outdated: bool
 
     @property
     def title(self) -> str:
@@ -46,7 +47,8 @@ def corrected_downloads(run: Run) -> list[Download]:
             analysis, patch = asked.get(name), is_patch(run, name)
             written = analysis.result if analysis and analysis.is_done else WrittenFile(patch, [])
             is_running = analysis is not None and analysis.state == Analysis.State.RUNNING
-            downloads.append(Download(name, export_notes(run, name, written), patch and is_running))
+            notes = export_notes(run, name, written)
+            downloads.append(Download(name, notes, patch and is_running, is_outdated=written is None))
     return downloads
 
 

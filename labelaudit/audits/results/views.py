@@ -89,10 +89,13 @@ def export(request: SignedInRequest, run_id: int, name: str) -> HttpResponseBase
 
 
 @admin_required
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpResponse:
     analysis = _export(request, run_id, name)
     assert analysis.run
+    if request.method == "POST":
+        actions.rewrite_export(analysis.run, name)
+        return redirect("audits:export_progress", run_id, name)
     notes = export_notes(analysis.run, name, analysis.result) if analysis.is_done else []
     context = {"run": analysis.run, "name": name, "analysis": analysis, "notes": notes}
     return render(request, "audits/results/export.html", context)

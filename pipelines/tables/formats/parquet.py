@@ -1,6 +1,7 @@
 """Parquet. Its columns are compressed, so a patch writes the same Arrow table again."""
 
 import io
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -68,6 +69,7 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
             values = _changed(values, own)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             values = _changed(values.cast(pa.string()), own)
+            stored = _declared_as_text(stored, name)
             notes.append(f"Column {name!r} is now text, since its type cannot hold a new label.")
         stored = stored.set_column(position, stored.field(position).with_type(values.type), values)
     chunks, content = _chunks(file.metadata), io.BytesIO()
@@ -79,6 +81,16 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
         use_deprecated_int96_timestamps=any(chunk.physical_type == "INT96" for chunk in chunks),
     )
     return Patched(content.getvalue(), notes)
+
+
+def _declared_as_text(stored: pa.Table, name: str) -> pa.Table:
+    """pandas notes each column's type a second time, and cannot open a file in which the two differ."""
+    if not (about := stored.schema.pandas_metadata):
+        return stored
+    for column in about["columns"]:
+        if column.get("field_name") == name:
+            column.update(pandas_type="unicode", numpy_type="object", metadata=None)
+    return stored.replace_schema_metadata(stored.schema.metadata | {b"pandas": json.dumps(about)})
 
 
 def _changed(values: pa.Array, changes: Sequence[Change]) -> pa.Array:

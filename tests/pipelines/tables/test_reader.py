@@ -6,6 +6,8 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlsxwriter
@@ -19,6 +21,8 @@ from pipelines.tables import limits
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.packed import pack_table, unpack_table
 from pipelines.tables.reader import read_table
+from pipelines.tables.remarks import label_remarks, number_remarks
+from pipelines.tables.values import read_classes
 
 HEADER = ["id", "age", "größe", "sex", "label"]
 ROWS = [
@@ -44,6 +48,11 @@ def xlsx(**sheets):
             sheet = workbook.add_worksheet(name)
             for line, row in enumerate(rows):
                 sheet.write_row(line, 0, row)
+    return content.getvalue()
+
+
+def stata(frame):
+    frame.to_stata(content := io.BytesIO(), write_index=False, version=118)
     return content.getvalue()
 
 
@@ -82,6 +91,19 @@ SAVINGS = {
     "padding and case": csv([*ROWS[:-1], ["P14 ", " 62", "164.5 ", "Male", " NONE."]], ["ID ", *HEADER[1:]]),
     "xlsx with a title and notes": xlsx(Notes=[["Read me"]], Data=[["Study"], [], *CELLS]),
     "Parquet": FRAME.to_parquet(),
+    "JSON lines": FRAME.to_json(orient="records", lines=True),
+    "JSON array": FRAME.to_json(orient="records", indent=2, force_ascii=False),
+    "Stata": stata(FRAME),
+    "ARFF": "% A study\n@RELATION study\n@attribute id string\n@attribute age numeric\n"
+    "@attribute 'größe' real\n@attribute sex {male, female}\n@attribute label {gesund,müde,None}\n@data\n"
+    + csv(header=None),
+    "questions and codes under the names": csv(
+        [
+            ["Your number", "How old are you?", "How tall are you?", "sex", "How do you feel today?"],
+            [f'"{{""ImportId"":""QID{n}""}}"' for n in range(5)],
+            *ROWS,
+        ]
+    ),
     "DataFrame indexed by id": FRAME.set_index("id"),
 }
 
@@ -102,6 +124,77 @@ def test_spss_applies_value_labels_and_missing_codes(tmp_path):
     table = read_table(tmp_path / "a.sav")
     assert list(table.text("label")[:2]) == ["well", "ill"]
     np.testing.assert_array_equal(table.column("pain").numbers, [0, 3, 5, 7, 10, np.nan])
+
+
+def test_sas_transport_files_are_read(tmp_path):
+    pyreadstat.write_xport(FRAME.rename(columns={"größe": "height"}), tmp_path / "a.xpt")
+    assert meaning(read_table(tmp_path / "a.xpt")) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_the_row_names_of_r_get_a_column_of_their_own(separator):
+    rows = [[f'"{n}"', *row] for n, row in enumerate(ROWS, 1)]
+    table = read(csv(rows, [f'"{name}"' for name in HEADER], separator))
+    assert (table.names, list(table.text("label"))) == (["column_1", *HEADER], EXPECTED[2])
+
+
+def test_descriptions_under_the_names_of_categories_are_no_row():
+    rows = [["Which side hurts most?", "Where were you seen?"], *([row[3], row[4]] for row in ROWS)]
+    table = read(csv(rows, ["F1", "F2"]))
+    assert (table.names, len(table)) == (["F1", "F2"], len(ROWS))
+
+
+def test_a_header_of_two_merged_rows_is_joined():
+    header = [["nr", "Vorher", "", "Nachher", "", "Befund"], ["", "Puls", "Druck", "Puls", "Druck", ""]]
+    table = read(
+        xlsx(Data=[*header, *([n, 60 + n, 99 + n, 70 + n, 110 - n, "ab"[n % 2]] for n in range(12))])
+    )
+    assert table.names == ["nr", "Vorher Puls", "Vorher Druck", "Nachher Puls", "Nachher Druck", "Befund"]
+    assert len(table) == 12
+
+
+@pytest.mark.parametrize(
+    ("cells", "other", "kind"),
+    [
+        (["1", "2,4", "1,2", "4"], "0.5", "category"),
+        (["1", "2,4", "1,2", "4"], "0,7", "number"),
+        (["1", "1,5", "4,5", "5"], "7", "number"),
+    ],
+)
+def test_ticked_boxes_are_told_from_decimal_commas(cells, other, kind):
+    rows = [[cell, other, "ab"[n % 2]] for n, cell in enumerate(cells * 3)]
+    assert read(csv(rows, ["answer", "x", "label"], "\t")).column("answer").kind == kind
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["1", "2", "-99"], ("1", "2")),
+        (["ja", "nein", ".a"], ("ja", "nein")),
+        (["WAHR", "FALSCH", "WAHR", "FALSCH", "1", "0"], ("FALSCH", "WAHR")),
+        (["10", "20", "99"], ("10", "20", "99")),
+        (["-9", "-3", "3"], ("-9", "-3", "3")),
+    ],
+)
+def test_marks_for_no_label_and_spellings_of_truth_are_no_classes(labels, classes):
+    content = csv([[str(n), label] for n, label in enumerate(labels * 4)], ["x", "label"])
+    found = read_classes(table := read(content), "label")
+    assert found.names == classes
+    assert bool(label_remarks(table, "label", found)) == (len(classes) < len(set(labels)))
+    assert set(read_classes(read(content, exact_spelling=True), "label").names) == set(labels)
+
+
+@pytest.mark.parametrize(("lowest", "has_remark"), [(0, True), (-8, False)])
+def test_a_lone_minus_nine_gets_a_remark(lowest, has_remark):
+    table = read(csv([[str(x), "ab"[x % 2]] for x in (-9, *range(lowest, 30))], ["x", "label"]))
+    assert bool(number_remarks(table, "x")) == has_remark
+
+
+def test_a_name_that_is_not_found_in_guessed_text_points_to_the_encoding():
+    table = read("x,διάγνωση\n1,ναι\n2,όχι\n3,ναι\n".encode("cp1253"))
+    with pytest.raises(InputError, match="garbled") as error:
+        table.find("διάγνωση")
+    assert error.value.option == "encoding"
 
 
 def test_lines_count_through_cells_that_span_lines():
@@ -149,9 +242,10 @@ def test_a_file_without_a_header_is_a_question(rows):
 
 
 def test_two_tables_in_a_workbook_are_a_question():
-    content = xlsx(First=CELLS, Second=CELLS[:11])
-    with pytest.raises(Question, match="sheet="):
+    content = xlsx(First=CELLS, Second=CELLS[:11], Small=[row[3:] for row in CELLS[:5]], Notes=[["Read me"]])
+    with pytest.raises(Question, match="sheet=") as question:
         read(content)
+    assert list(question.value.choices) == ["First", "Second", "Small"]
     assert len(read(content, sheet="second")) == 10
 
 
@@ -171,8 +265,13 @@ def test_another_encoding_can_be_named():
         (csv([*ROWS[:2], [*ROWS[2][:4], '"None'], *ROWS[3:]]), "Line 4 has a quote"),
         (csv([]), "no data rows"),
         (" \n", "empty"),
-        ('[{"x": 1, "label": "a"}]', "JSON"),
-        (bytes(range(256)), "not text"),
+        ('{"x": [1, 2], "label": ["a", "b"]}', "one JSON object"),
+        ('{"x": 1}\n{"x": 2}\n{"x": ', "Line 3 does not start a whole JSON object"),
+        (bytes(range(256)), "not a table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\2", "not a table"),
+        (csv([[f'"{";".join(row)}"'] for row in [HEADER, *ROWS]], None), "whole line is in quotes"),
+        (SAVINGS["ARFF"] + "P15,30\n", "Line 24 has 2 values"),
+        (SAVINGS["Stata"][:900], "damaged"),
         (csv().encode("utf-16-le"), "UTF-16"),
         (gzip.compress(csv().encode())[:-9], "damaged"),
         (xlsx(Data=CELLS)[:900], "damaged"),
@@ -204,6 +303,19 @@ def test_limits_refuse(monkeypatch, limit, content):
     monkeypatch.setattr(limits, limit, 4)
     with pytest.raises(InputError, match="limit"):
         read(content)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_huge_cell_is_refused_with_the_limit(quote):
+    with pytest.raises(InputError, match="Line 17 has a cell longer than the limit of 4 MB"):
+        read(csv([*ROWS, ["P15", "1", "2", quote + "x" * 9_000_000 + quote, "None"]]))
+
+
+def test_parquet_that_expands_past_the_limit_is_refused_before_it_is_expanded():
+    repeated = pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int32), ["x" * 100_000])
+    pq.write_table(pa.table({"text": repeated}), content := io.BytesIO(), store_schema=False)
+    with pytest.raises(InputError, match="limit of 1,024 MB"):
+        read(content.getvalue())
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_loaded():

@@ -1,9 +1,10 @@
 """Replace cells among the bytes of a CSV file or the like. Only the rows concerned are decoded."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from pipelines.tables.numerals import matches
 from pipelines.tables.spellings import tidy
 from pipelines.tables.table import Table
 
+QUOTED = '"(?:[^"]|"")*+"?'
 RISKY = f"^{formulas.ACTIVE}|{formulas.BARED}"
 
 
@@ -28,53 +30,36 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
         return Patched(patched.content, [now_utf8(codec), *patched.notes])
 
 
-@dataclass(frozen=True)
-class _Cell:
-    start: int  # in its row's text
-    typed: str
-
-    @property
-    def is_quoted(self) -> bool:
-        return self.typed.startswith('"')
-
-    @property
-    def text(self) -> str:
-        quoted = re.match(r'"((?:[^"]|"")*+)"?', self.typed)
-        return quoted[1].replace('""', '"') + self.typed[quoted.end() :] if quoted else self.typed
-
-
 class _File:
+    """A cell is a match in its row's text, whose first group is the cell as it was typed."""
+
     def __init__(self, raw: bytes, codec: str, start: int, table: Table) -> None:
         self.raw, self.codec = raw, codec
         sample = raw[start : 4 * SAMPLE_BYTES].decode(codec, "ignore").encode()
         self.separator, is_padded = find_dialect(sample, table.options)
-        mark = re.escape(self.separator)
-        self._cell = re.compile(rf'{" *" * is_padded}((?:"(?:[^"]|"")*+"?)?[^{mark}\r\n]*)({mark})?')
-        self._line_starts = start + _line_starts(memoryview(raw)[start:], codec)
+        mark, padding = re.escape(self.separator), " *+" * is_padded
+        cell = rf"(?:{QUOTED})?+[^{mark}\r\n]*+"
+        self._pattern = cache(lambda at: re.compile(f"(?:{padding}{cell}{mark}){{{at}}}{padding}({cell})"))
+        self._line_starts = (start + _line_starts(memoryview(raw)[start:], codec)).tolist()
         others = [skipped.line for skipped in table.skipped] + [table.header_line or 1]
-        self._row_lines = np.sort(np.concatenate([table.lines, others, [len(self._line_starts)]]))
+        self._row_lines = sorted([*table.lines.tolist(), *others, len(self._line_starts)])
 
-    def row(self, line: int) -> tuple[str, list[_Cell]]:
-        next_line = self._row_lines[np.searchsorted(self._row_lines, line, "right")]
+    def cell(self, line: int, position: int) -> re.Match[str] | None:
+        next_line = self._row_lines[bisect_right(self._row_lines, line)]
         text = self.raw[self._line_starts[line - 1] : self._line_starts[next_line - 1]].decode(self.codec)
-        cells = []
-        for found in self._cell.finditer(text):
-            cells.append(_Cell(found.start(1), found[1]))
-            if not found[2]:
-                break
-        return text, cells
+        return self._pattern(position).match(text)
 
-    def edit(self, line: int, text: str, cell: _Cell, typed: str) -> Edit:
-        start, stop = (
-            int(self._line_starts[line - 1]) + len(text[:end].encode(self.codec))
-            for end in (cell.start, cell.start + len(cell.typed))
-        )
-        if self.raw[start:stop].decode(self.codec, "replace") != cell.typed:
+    def holding(self, text: str, line: int, position: int) -> re.Match[str]:
+        """The cell, which must hold what the reader found there."""
+        if (cell := self.cell(line, position)) and (cell[1] == text or _bare(_text(cell[1])) == _bare(text)):
+            return cell
+        raise NotPatchableError
+
+    def edit(self, line: int, cell: re.Match[str], typed: str) -> Edit:
+        start = self._line_starts[line - 1] + len(cell.string[: cell.start(1)].encode(self.codec))
+        if not self.raw.startswith(old := cell[1].encode(self.codec), start):
             raise NotPatchableError
-        return start, stop, typed.encode(self.codec)
-
-    def needs_quotes(self, text: str) -> bool:
-        return bool(re.search(f'["\r\n{re.escape(self.separator)}]', text))
+        return start, start + len(old), typed.encode(self.codec)
 
 
 def _line_starts(content: memoryview, codec: str) -> np.ndarray:
@@ -89,45 +74,49 @@ def _line_starts(content: memoryview, codec: str) -> np.ndarray:
 
 
 def _patched(file: _File, table: Table, changes: Sequence[Change]) -> Patched:
-    by_line, risky, models = defaultdict(list), _risky_lines(file, table), {}
+    cells, wanted = {}, {}
+    for line in _risky_lines(file, table):
+        for position in count():
+            if not (cell := file.cell(line, position)):
+                break
+            cells[line, position], wanted[line, position] = cell, cell[1]
+
+    @cache
+    def label(old: str, new: str, model: int | None, position: int) -> str:
+        usual = None if model is None else file.holding(new, int(table.lines[model]), position)[1]
+        return _label(old, usual, new, file.separator)
+
     for change in changes:
-        by_line[int(table.lines[change.row])].append(change)
-        if change.model is not None and change.model not in models:
-            models[change.model] = file.row(table.lines[change.model])[1]
-    rows, wanted = {}, {}
-    for line in risky | by_line.keys():
-        rows[line] = _, cells = file.row(line)
-        wanted |= {(line, position): cell.typed for position, cell in enumerate(cells) if line in risky}
-        for change in by_line[line]:
-            position = table.positions[change.column]
-            if position >= len(cells) or _bare(cells[position].text) != _bare(change.old):
-                raise NotPatchableError
-            model = None if change.model is None else models[change.model][position]
-            wanted[line, position] = _label(file, cells[position], model, change.new)
-    edits, harmless = [], _neutralised(list(wanted.values()))
-    for (line, position), typed in zip(wanted, harmless, strict=True):
-        text, cells = rows[line]
-        if typed != cells[position].typed:
-            edits.append(file.edit(line, text, cells[position], typed))
+        place = int(table.lines[change.row]), table.positions[change.column]
+        cells[place] = old = file.holding(change.old, *place)
+        wanted[place] = label(old[1], change.new, change.model, place[1])
+    harmless = _neutralised(list(wanted.values()))
+    edits = [file.edit(place[0], cells[place], typed) for place, typed in zip(wanted, harmless, strict=True)]
     escaped = sum(before != after for before, after in zip(wanted.values(), harmless, strict=True))
     return Patched(b"".join(spliced(file.raw, edits)), formulas.escape_notes(escaped))
+
+
+def _text(typed: str) -> str:
+    quoted = typed.startswith('"') and re.match(QUOTED, typed)
+    return quoted[0][1:].removesuffix('"').replace('""', '"') + typed[quoted.end() :] if quoted else typed
 
 
 def _bare(text: str) -> str:
     return tidy(text).lstrip("' ")
 
 
-def _label(file: _File, old: _Cell, model: _Cell | None, new: str) -> str:
-    """Spelled and quoted as in the model, and padded as the old one was."""
-    if model and model.is_quoted:
-        return model.typed.rstrip()
-    if model:
-        new = model.text.strip()
+def _label(old: str, usual: str | None, new: str, separator: str) -> str:
+    """Spelled and quoted as the file usually has it, and padded as the old one was."""
+    if usual and usual.startswith('"'):
+        return usual.rstrip()
+    needs_quotes = re.compile(f'["\r\n{re.escape(separator)}]').search
+    if usual:
+        new = usual.strip()
     if new.startswith('"') or (
-        not model and (file.needs_quotes(new) or (old.is_quoted and not file.needs_quotes(old.text)))
+        not usual and (needs_quotes(new) or (old.startswith('"') and not needs_quotes(_text(old))))
     ):
         return _quoted(new)
-    before, _, after = old.typed.partition(old.typed.strip())
+    before, _, after = old.partition(old.strip())
     return before + new + after
 
 
@@ -145,10 +134,9 @@ def _risky_lines(file: _File, table: Table) -> set[int]:
 
 
 def _neutralised(typed: list[str]) -> list[str]:
-    cells = [_Cell(0, one) for one in typed]
-    texts, result = pa.array([cell.text for cell in cells], pa.string()), list(typed)
+    texts, result = pa.array(map(_text, typed), pa.string()), list(typed)
     for i in np.flatnonzero(matches(texts, f"^{formulas.ACTIVE}")):
-        result[i] = f"\"'{typed[i][1:]}" if cells[i].is_quoted else f"'{typed[i]}"
+        result[i] = f"\"'{typed[i][1:]}" if typed[i].startswith('"') else f"'{typed[i]}"
     for i in np.flatnonzero(matches(texts, formulas.BARED)):
-        result[i] = result[i] if cells[i].is_quoted else _quoted(result[i])
+        result[i] = result[i] if typed[i].startswith('"') else _quoted(result[i])
     return result

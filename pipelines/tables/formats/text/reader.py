@@ -32,9 +32,7 @@ csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
 
 def read(raw: bytes, options: ReadOptions) -> Grid:
     content, encoding = as_utf8(raw, options.encoding)
-    sample = _sample(content)
-    if not sample.strip():
-        raise InputError("The file is empty.")
+    _check_text(sample := _sample(content))
     separator, is_padded = find_dialect(content, options)
     line_count = _count_lines(content)
     check_shape(line_count - 1, 1)
@@ -87,7 +85,12 @@ def _with_row_names(grid: Grid) -> Grid:
 
 
 def _sample(content: bytes) -> str:
-    sample = content[:SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+    return content[:SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+
+
+def _check_text(sample: str) -> None:
+    if not sample.strip():
+        raise InputError("The file is empty.")
     is_markup = re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>\s*<|%PDF)", sample)
     if is_markup or len(re.findall(r"[\x01-\x08]", sample[:1024])) > 2:
         raise InputError(f"The file is not a table. Save it as {READABLE}.")
@@ -95,7 +98,6 @@ def _sample(content: bytes) -> str:
         raise InputError(
             "The file is not a table in plain text. If it is UTF-16, name that encoding.", "encoding"
         )
-    return sample
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:

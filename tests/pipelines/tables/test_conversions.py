@@ -1,17 +1,17 @@
 import csv
 import io
-from dataclasses import replace
 
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pipelines.tables.export import table_to_csv, with_labels
 from python_calamine import CalamineWorkbook
 
+from pipelines.tables import conversions, excel
 from pipelines.tables.csv_writer import frame_to_csv
 from pipelines.tables.excel import table_to_xlsx
 from pipelines.tables.reader import read_table
 from pipelines.tables.values import read_label
+from tests.support.decisions import changes_of
 
 TEXTS = st.text("ab é=+-@',;\t\"\n07", max_size=6)
 CLASSES = st.lists(
@@ -24,9 +24,12 @@ CLASSES = st.lists(
 
 def relabelled(table, row):
     label = read_label(table, "label")
-    codes = label.codes.copy()
-    codes[row] = (codes[row] + 1) % len(label.classes)
-    return with_labels(table, [replace(label, codes=codes)]), label.classes[codes[row]]
+    new = label.classes[(label.codes[row] + 1) % len(label.classes)]
+    return conversions.with_changes(table, changes_of(table, {row: new})), new
+
+
+def table_to_csv(table):
+    return conversions.table_to_csv(table).content
 
 
 def cells(table):
@@ -74,7 +77,20 @@ def test_only_the_changed_cell_differs_from_the_upload():
 
 
 def test_formulas_stay_text_and_negative_numbers_stay_numbers():
-    texts = ["=1+1", "@SUM(A1)", "-2+3", "+ve", " =1", "-1e-05", "-1,5", "-5%", "%fat", "-"]
+    texts = [
+        "=1+1",
+        "@SUM(A1)",
+        "-2+3",
+        "+ABS(1)",
+        " =1",
+        "+ve",
+        "+44 20 7946",
+        "-1e-05",
+        "-1,5",
+        "-5%",
+        "%fat",
+        "-",
+    ]
     written = pd.read_csv(io.BytesIO(frame_to_csv(pd.DataFrame({"=name": texts, "n": -1.5}))))
     assert list(written["'=name"]) == [f"'{text}" for text in texts[:5]] + texts[5:]
     assert set(written["n"]) == {-1.5}
@@ -85,3 +101,25 @@ def test_a_workbook_has_real_numbers_and_dates_but_no_formulas():
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(table_to_xlsx(table, codes=["id", "label"])))
     _, first, second = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert (first[0], first[1], first[2].day, first[3], second[3]) == ("007", -1.5, 31, "=1+1", "1.10")
+
+
+def test_a_workbook_keeps_every_line_in_its_place_and_every_character(monkeypatch):
+    monkeypatch.setattr(excel, "BATCH_CELLS", 7)
+    notes = [
+        "a<b & c",
+        " padded ",
+        "bell\a",
+        "_x0041_",
+        "2024-02-30",
+        "",
+        "two\r\nlines",
+        "2024-02-03 04:05:06",
+    ]
+    rows = [f'{n},"{note}",{"ab"[n % 2]}' for n, note in enumerate(notes)]
+    lines = ["Study,,,wide", "n,note,label", *rows[:4], "", "Subtotal,,", *rows[4:], "Total,,"]
+    table = read_table("\n".join(lines).encode())
+    again = read_table(table_to_xlsx(table))
+    assert cells(again) == cells(table) and list(again.text("note")) == notes
+    assert [(line.line, line.cells[0]) for line in again.skipped] == [
+        *((1, "Study"), (7, ""), (8, "Subtotal"), (13, "Total"))
+    ]
