@@ -1,4 +1,4 @@
-"""Whether the messy files come back whole, and how long a corrected file of 700,000 rows takes beside 0.1.0."""
+"""Whether the messy files come back whole, and how long a large corrected file takes beside 0.1.0."""
 
 import subprocess
 import sys

@@ -84,7 +84,7 @@ def load_corrected(source: TableSource, data: LabelledData, **options: Any) -> d
 
 
 def _open_corrected(source: TableSource, data: LabelledData, options: Keywords) -> Table:
-    """A patched file has the original's encoding and separator. A conversion is UTF-8, and may have commas."""
+    """A patched file has the original's encoding and separator. A conversion is UTF-8, maybe with commas."""
     as_original = (options.get("encoding"), options.get("separator"))
     for encoding, separator in (
         [(None, as_original[1]), as_original, (None, None)] if any(as_original) else ()

@@ -1,6 +1,6 @@
 """Convert a table to an xlsx workbook, with numbers as numbers and everything else as text.
 
-XlsxWriter makes the parts around the cells. It would take ten times as long as Arrow over the cells themselves.
+XlsxWriter makes the parts around the cells. Arrow writes the cells themselves several times as fast.
 """
 
 import io

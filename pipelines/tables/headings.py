@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
 
 SENTENCE = re.compile(r"\?\s*$|(\S+\s+){3}\S")
 MARKUP = re.compile(r'\s*\{".*\}\s*$')  # such as the third line of a Qualtrics export
@@ -24,24 +23,25 @@ def choose_header(rows: dict[int, list[str]]) -> int:
     return best - 1 if is_description and all(map(str.strip, above)) else best
 
 
-def joined_names(upper: list[str], lower: list[str], header: list[str]) -> list[str] | None:
+def joined_names(upper: list[str], lower: list[str], header: list[str], used: list[int]) -> list[str] | None:
     """`Left` over `angle` and `depth` gives `Left angle` and `Left depth`. `header` is one of the two rows.
 
     None unless each column then has a name of its own, which `header` does not give it.
     """
     upper, lower = ([cell.strip() for cell in row] for row in (upper, lower))
-    groups = list(accumulate(upper, lambda left, cell: cell or left))
-    members, repeats = (
-        Counter(group for group, name in zip(groups, lower, strict=True) if name),
-        Counter(lower),
-    )
+    groups, group = [], ""
+    for above, below in zip(upper, lower, strict=True):
+        groups.append(group := below and (above or group))  # a gap in the lower row ends a group
+    members, repeats = Counter(filter(None, groups)), Counter(lower)
     # A cell merged downwards shows that the two rows are one header. Otherwise only repeats need their group.
-    is_merged = any(above and not below for above, below in zip(upper, lower, strict=True))
+    is_merged = any(upper[position] and not lower[position] for position in used)
+    if not is_merged and all(repeats[below] == 1 for below in lower if below):
+        return None
     names = [
         f"{group} {below}"
-        if group and below and members[group] > 1 and (is_merged or repeats[below] > 1)
+        if members[group] > 1 and (is_merged or repeats[below] > 1)
         else own.strip() or above or below
         for group, above, below, own in zip(groups, upper, lower, header, strict=True)
     ]
-    spans = any(count > 1 for group, count in members.items() if group)
+    spans = max(members.values(), default=0) > 1
     return names if spans and name_count(header) < name_count(names) == sum(map(bool, names)) else None

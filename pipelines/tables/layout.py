@@ -70,7 +70,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         for other in (header + 1, header - 1):
             if other in top and skipped.get(other) in (UNITS, ABOVE):
                 upper, lower = (top[position] for position in sorted([header, other]))
-                if joined := joined_names(upper, lower, names):
+                if joined := joined_names(upper, lower, names, body.usual):
                     return Layout(header, joined, skipped | {other: "joined to the column names"})
     return Layout(header, names, skipped)
 

@@ -75,7 +75,7 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
     remarks = spelling_remarks(name, classes)
     if marks := placeholders(table, name):
         remarks.append(
-            f"Column {shorten(name)}: read {some(marks)} as no label. To make it a class, keep spellings apart."
+            f"Column {shorten(name)}: read {some(marks)} as no label. For a class, keep spellings apart."
         )
     unlabelled = np.flatnonzero(classes.codes < 0)
     if len(unlabelled):

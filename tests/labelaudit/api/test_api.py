@@ -12,8 +12,9 @@ from django.urls import reverse
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import create_token
+from labelaudit.audits.analyses.actions import cancel
 from labelaudit.audits.datasets.columns import ColumnChange
-from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.models import Analysis, Dataset, Run
 from labelaudit.audits.records import Display
 from labelaudit.audits.runs.files import load_item_rows
 from labelaudit.audits.runs.launch import KEPT_SETTINGS
@@ -78,6 +79,15 @@ def test_from_upload_to_corrected_labels(api, example, run_jobs, answer):
     changed = corrected["hyperkyphosis"] != example.table["hyperkyphosis"]
     assert changed.sum() == results["counts"]["all"]["changed"] > 0
     assert (corrected["hyperkyphosis"] == example.truth["hyperkyphosis"])[changed].all()
+
+    changes = f"{run}/exports/changes.csv"
+    assert "changes.csv" in status["exports"] and "own file" in status["export_notes"]["corrected.csv"][0]
+    api("POST", changes, expect=202)
+    cancel(Analysis.objects.get(key="changes.csv"))
+    assert "POST" in api("GET", changes, expect=409)["detail"]
+    api("POST", changes, expect=202)
+    run_jobs()
+    assert len(pd.read_csv(io.BytesIO(api("GET", changes)))) == changed.sum()
 
     assert api("POST", f"{run}/next-round", expect=201)["round"] == 2
     assert [listed["rows"] for listed in api("GET", "datasets")] == [len(example.table)]

@@ -91,6 +91,13 @@ def test_a_misspelt_keyword_is_not_swallowed():
         told(FRAME, grup="side")
 
 
+@pytest.mark.parametrize(("codec", "separator"), [("cp1251", ":"), ("utf-8-sig", ":"), ("utf-8", ",")])
+def test_a_corrected_file_may_be_the_patched_original_or_a_conversion(codec, separator):
+    frame, options = FRAME.assign(label=["да", "нет"] * 3), {"encoding": "cp1251", "separator": ":"}
+    corrected = frame.assign(label=["нет"] * 5 + ["да"]).to_csv(index=False, sep=separator).encode(codec)
+    assert list(load_corrected(corrected, told(frame, id="id")[0], **options)["label"]) == [1] * 5 + [0]
+
+
 def test_corrected_labels_are_matched_by_id():
     data, _ = told(FRAME, id="id")
     corrected = pd.DataFrame({"id": ["7", "007"], "label": ["none ", ""]})

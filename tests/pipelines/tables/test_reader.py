@@ -138,10 +138,20 @@ def test_the_row_names_of_r_get_a_column_of_their_own(separator):
     assert (table.names, list(table.text("label"))) == (["column_1", *HEADER], EXPECTED[2])
 
 
+def test_empty_quoted_cells_count_between_spaces():
+    assert read(csv([[*row, '""'] for row in ROWS], [*HEADER, "note"], " ")).names == [*HEADER, "note"]
+
+
 def test_descriptions_under_the_names_of_categories_are_no_row():
     rows = [["Which side hurts most?", "Where were you seen?"], *([row[3], row[4]] for row in ROWS)]
     table = read(csv(rows, ["F1", "F2"]))
     assert (table.names, len(table)) == (["F1", "F2"], len(ROWS))
+
+
+def test_a_title_is_not_joined_to_a_header_that_has_gaps():
+    rows = [["Study", *[""] * 5, "Draft"], ["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]
+    assert read(xlsx(Data=rows)).names == ["column_1", *HEADER]
+    assert read(xlsx(Data=[["Study", *[""] * 5, "Draft"], *CELLS])).names == HEADER
 
 
 def test_a_header_of_two_merged_rows_is_joined():

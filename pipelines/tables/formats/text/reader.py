@@ -39,7 +39,7 @@ def read(raw: bytes, options: ReadOptions) -> Grid:
     origin = Origin("text", encoding, separator.replace(" ", ","), "\r\n" if "\r\n" in sample else "\n")
     if is_padded:
         content = _without_padding(content, separator)
-    width = _shape(_sample(content), separator)[1]
+    width = _shape(sample, separator)[1]
     check_shape(line_count - 1, width)
     if width == 1 and re.match(r'(\s*"([^"\r\n]|"")*[,;\t].*"\s*[\r\n]){2}', sample):
         raise InputError(
