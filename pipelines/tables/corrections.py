@@ -8,7 +8,7 @@ import numpy as np
 
 from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.tables.formats.catalogue import FORMATS, function
-from pipelines.tables.formats.changes import Change, Patched
+from pipelines.tables.formats.changes import Change, NotPatchableError, Patched
 from pipelines.tables.reader import GZIP, unpacked
 from pipelines.tables.table import Table
 
@@ -34,8 +34,9 @@ def find_changes(
 
 def patch_upload(upload: bytes, table: Table, changes: Sequence[Change], *, gzipped: bool = False) -> Patched:
     """`table` is what the reader made of `upload`. Raises `NotPatchableError` rather than guess."""
-    raw = unpacked(upload)
-    patched = function(FORMATS[table.origin.format].patch)(raw, table, changes)
+    if not (patch := FORMATS[table.origin.format].patch):
+        raise NotPatchableError
+    patched = function(patch)(raw := unpacked(upload), table, changes)
     if not gzipped:
         return patched
     is_same = patched.content == raw and upload.startswith(GZIP)

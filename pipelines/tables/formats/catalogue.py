@@ -34,7 +34,10 @@ FORMATS = {
         rb"PK\x03\x04|\xd0\xcf\x11\xe0", "workbook.reader:read", "workbook.patch:patch", ("xlsx", "xlsm")
     ),
     "JSON": Format(
-        rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', "records:read", "records:patch", ("jsonl", "ndjson", "json")
+        rb'(\xef\xbb\xbf)?(\s|(//|#|```).*+)*+(\[\s*)?\{\s*"',  # also below comments, which it then names
+        "records:read",
+        "records:patch",
+        ("jsonl", "ndjson", "json"),
     ),
     "ARFF": Format(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*+)*+@relation\s", "arff:read", "arff:patch", ("arff",)),
     "text": Format(rb"", "text.reader:read", "text.patch:patch", ("csv", "tsv", "tab", "txt", "dat", "data")),

@@ -2,13 +2,17 @@
 
 import gzip
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipelines.tables.corrections import patch_upload
+from pipelines.labelled import LabelColumn
+from pipelines.tables.corrections import find_changes, patch_upload
 from pipelines.tables.formats.changes import NotPatchableError
+from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import read_table
 from tests.support.decisions import changes_of, patched
 
@@ -101,6 +105,16 @@ def test_row_names_and_gzip_are_kept():
     assert patch_upload(upload, table, [], gzipped=True).content == upload
     corrected = patch_upload(upload, table, changes_of(table, {2: "b"}), gzipped=True).content
     assert gzip.decompress(corrected) == text.replace(b'3.5 "a"', b'3.5 "b"')
+
+
+def test_an_earlier_reading_keeps_its_rows_and_classes():
+    """As 0.1.0 read this file: the questions were a row, and -999 was a class."""
+    upload = b"x,label\nHow old are you?,Are you well?\n1,0\n2,1\n3,-999\n4,0\n5,1\n"
+    stored = read_table(upload, ReadOptions(keep_lines=[2]))
+    frozen = LabelColumn("label", ("-999", "0", "1", "Are you well?"), np.array([3, 1, 2, 0, 1, 2]))
+    changes = find_changes(stored, [frozen], [replace(frozen, codes=np.array([3, 0, 2, 2, 1, 2]))])
+    expected = upload.replace(b"1,0", b"1,-999").replace(b"3,-999", b"3,1")
+    assert patch_upload(upload, stored, changes).content == expected
 
 
 def test_a_cell_that_is_not_where_the_table_says_is_never_overwritten():

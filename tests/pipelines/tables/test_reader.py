@@ -277,6 +277,7 @@ def test_another_encoding_can_be_named():
         (" \n", "empty"),
         ('{"x": [1, 2], "label": ["a", "b"]}', "one JSON object"),
         ('{"x": 1}\n{"x": 2}\n{"x": ', "Line 3 does not start a whole JSON object"),
+        ('// exported\n{"x": 1}\n{"x": 2}', "Line 1 does not start a whole JSON object"),
         (bytes(range(256)), "not a table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\2", "not a table"),
         (csv([[f'"{";".join(row)}"'] for row in [HEADER, *ROWS]], None), "whole line is in quotes"),

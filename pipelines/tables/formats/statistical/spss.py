@@ -36,7 +36,8 @@ def with_values(raw: bytes, about: Any, values: Mapping[tuple[int, int], Any]) -
 
 def _dictionary(raw: bytes, order: str) -> tuple[list[int], int]:
     """Each slot's text width (0 for a number, -1 where a text goes on), and the start of the data."""
-    widths, position = [], HEADER_BYTES
+    widths: list[int] = []
+    position = HEADER_BYTES
 
     def take(count: int) -> tuple[int, ...]:
         nonlocal position
