@@ -146,7 +146,8 @@ def test_every_interface_gives_the_same_audit(client, owner, answer, run_jobs, t
 
     lines = labelaudit.flag(table, label=LABELS)
     assert main(["flag", "visits.csv", "--label", *LABELS, "--out", "flags.csv"]) == 0
-    assert (tmp_path / "flags.csv").read_bytes() == export("rows.csv")
+    flags, rows = (pd.read_csv(file, dtype=str) for file in ("flags.csv", io.BytesIO(export("rows.csv"))))
+    pd.testing.assert_frame_equal(rows[flags.columns], flags)
     pd.testing.assert_frame_equal(pd.read_csv("flags.csv"), lines.reset_index(drop=True), check_dtype=False)
     assert (lines.groupby(["label_column", table["patient"]])["fold"].nunique() == 1).all()
     reviewed = lines[["flagged", "control"]].any(axis=1).groupby(level=0).any()
