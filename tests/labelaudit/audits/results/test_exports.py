@@ -16,11 +16,13 @@ from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.datasets.files import load_table
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results.actions import export_names
+from labelaudit.audits.runs.actions import approve
 from labelaudit.audits.runs.files import load_item_rows, load_labels
 from labelaudit.audits.runs.launch import launch, start_next_round
 from labelaudit.audits.runs.options import Launch
 from labelaudit.library.tables import load, load_corrected
 from pipelines.audit.metrics import METRICS
+from pipelines.audit.settings import Effort
 from pipelines.tables.reader import read_table
 from surveys import api as surveys
 
@@ -63,6 +65,10 @@ def review(run, experts, run_jobs):
     """Everyone is right, except that the second expert errs on row 9 and nobody can assess row 30."""
     run_jobs()
     run.refresh_from_db()
+    if run.state == Run.State.APPROVAL:  # the one measurement all but tells the class
+        approve(run, run.dataset.owner, Effort(controls=run.controls), {"wert": True})
+        run_jobs()
+        run.refresh_from_db()
     rows, classes = load_item_rows(run), load_labels(run)[0].classes
     for expert in experts:
 
