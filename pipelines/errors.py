@@ -1,6 +1,6 @@
 """What the user can mend, in words that suit every interface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 
 class InputError(ValueError):
@@ -25,3 +25,26 @@ class Question(InputError):
         )
         super().__init__(f"{text} Pass {answers}." if answers else text)
         self.text, self.option = text, option
+
+
+class ColumnQuestion(Question):
+    """Each of the `ways` to answer is an option, its columns (or False, for none) and what that means."""
+
+    def __init__(self, text: str, ways: Sequence[tuple[str, str | list[str] | bool, str]]) -> None:
+        answers = ", or ".join(f"{option}={value!r} ({meaning})" for option, value, meaning in ways)
+        super().__init__(f"{text} Pass {answers}.")
+        self.text, self.ways = text, ways
+
+
+class Decision(str):
+    """A line that tells the user what was decided, and which `option` overrules it. It reads as Python's."""
+
+    text: str
+    option: str
+
+    def __new__(cls, text: str, option: str = "") -> "Decision":
+        decision = super().__new__(
+            cls, f"{text} To overrule that, see the option `{option}`." if option else text
+        )
+        decision.text, decision.option = text, option
+        return decision

@@ -29,8 +29,9 @@ class LabelledData:
     features: pd.DataFrame  # float64 or category columns, NaN where missing, RangeIndex
     labels: tuple[LabelColumn, ...]
     ids: pd.Series | None = None  # text; named after its column
-    groups: np.ndarray | None = None  # integer code of the row's subject
+    groups: np.ndarray | None = None  # integer code of the row's subject, or of its set of near-copies
     raters: pd.Series | None = None  # text: who gave the original label
+    parts: pd.Series | None = None  # "train", "validation", "test" or empty; named after its column
 
     def label(self, name: str) -> LabelColumn:
         for label in self.labels:

@@ -52,11 +52,14 @@ def read_again(
 @router.put("/datasets/{dataset_id}/columns", response=schemas.Confirmation)
 def confirm_columns(request: SignedInRequest, dataset_id: int, body: schemas.Columns) -> schemas.Confirmation:
     """Columns that you do not mention keep the role that you gave them earlier, or else get the one that is
-    proposed for these labels. A label that you confirmed earlier and now leave out becomes `ignored`."""
+    proposed for these labels. A label that you confirmed earlier and now leave out becomes `ignored`.
+    While a column is `undecided`, the reply is 422 with the question: send a role for it."""
     dataset = get_dataset(request, dataset_id)
     if dataset.preview is None:
         raise HttpError(409, "The file has not been read yet. Ask for the dataset to see why.")
-    notices = confirmation.confirm_columns(dataset, request.user, body.labels, body.columns, body.sensor)
+    notices = confirmation.confirm_columns(
+        dataset, request.user, body.labels, body.columns, body.sensor, body.near_copies
+    )
     return schemas.Confirmation(notices=notices, columns=_columns(dataset))
 
 
@@ -86,6 +89,7 @@ def remove_images(request: SignedInRequest, dataset_id: int) -> Status:
 
 def _detail(dataset: Dataset) -> schemas.DatasetDetail:
     problem, state = dataset.problem, dataset.state
+    roles = dataset.roles or (dataset.proposal.roles if dataset.proposal else None)
     question = problem and problem.choices and vars(problem) | {"choices": dict(problem.choices)}
     return schemas.DatasetDetail(
         **schemas.DatasetSummary.from_orm(dataset).dict(),
@@ -94,6 +98,7 @@ def _detail(dataset: Dataset) -> schemas.DatasetDetail:
         question=question or None,  # type: ignore[arg-type]
         remarks=dataset.preview.remarks if dataset.preview else [],
         columns=_columns(dataset) if dataset.preview else [],
+        near_copies=bool(roles and roles.near_copies),
         runs=list(dataset.runs.values_list("pk", flat=True)),
     )
 
@@ -108,6 +113,7 @@ def _columns(dataset: Dataset) -> list[schemas.Column]:
             classes=dict(choice.about.classes),
             positive=choice.positive or None,
             remarks=choice.about.label_remarks if choice.role == "label" else choice.about.remarks,
+            reason=choice.error or choice.question or choice.decision,
         )
         for choice in column_choices(dataset)
     ]

@@ -18,6 +18,7 @@ class Columns(Schema):
     labels: list[str] = Field(description="The columns to audit.")
     columns: dict[str, ColumnChange] = Field({}, description="Changes to what the dataset lists, by column.")
     sensor: bool | None = Field(None, description="Whether rows are sensor windows, if they look like it.")
+    near_copies: bool | None = Field(None, description="False lets near-copies fall into different folds.")
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ class DatasetSummary(Schema):
 class Column(Schema):
     name: str
     kind: str
-    role: str = Field(description="As confirmed, or else as proposed.")
+    role: str = Field(description="As confirmed, or else as proposed. If `undecided`, you have to choose.")
     shown: bool
     classes: dict[str, int] = Field(description="Rows in each class, if the column could be a label.")
     positive: str | None
     remarks: list[str]
+    reason: str = Field(description="Why it is no feature, is undecided, or cannot be audited.")
 
 
 class Question(Schema):
@@ -66,6 +68,7 @@ class DatasetDetail(DatasetSummary):
     question: Question | None
     remarks: list[str]
     columns: list[Column]
+    near_copies: bool = Field(description="Some rows are near-copies, and are held out together.")
     runs: list[int]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from labelaudit.cli.output import check_destination, tell
 from labelaudit.declarations import declared
 from pipelines.audit.settings import CLASSIFIERS, AuditSettings
-from pipelines.errors import InputError, Question
+from pipelines.errors import ColumnQuestion, Decision, InputError, Question
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.options import Options
 from pipelines.roles.record import RoleOptions
@@ -53,6 +53,9 @@ def add_options(
 
 def worded(error: InputError) -> str:
     """The error with a pointer to the argument that mends it."""
+    if isinstance(error, ColumnQuestion):
+        answers = (f"{_argument(option, value)} ({meaning})" for option, value, meaning in error.ways)
+        return f"{error.text} Pass {', or '.join(answers)}."
     if isinstance(error, Question):
         words = {mark: word for word, mark in DECIMALS.items()} if error.option == "decimal" else {}
         ways = {
@@ -98,7 +101,20 @@ def keywords(args: argparse.Namespace) -> dict[str, Any]:
         if args.sensor is False:
             raise InputError("The encoder's options do not apply together with --no-sensor.")
         given["sensor"] = SensorWindows(**encoder)
-    return given | {"notify": tell, "progress": lambda done, step: tell(f"{done:4.0%} {step}")}
+    return given | {"notify": _notify, "progress": lambda done, step: tell(f"{done:4.0%} {step}")}
+
+
+def _notify(remark: str) -> None:
+    if isinstance(remark, Decision):
+        way = "--no-group" if remark.option == "group" else _flag(remark.option)
+        remark = f"{remark.text} To overrule that, see {way}."
+    tell(remark)
+
+
+def _argument(option: str, value: str | list[str] | bool) -> str:
+    if isinstance(value, bool):
+        return f"--no-{option}"
+    return f"{_flag(option)} {shlex.join([value] if isinstance(value, str) else value)}"
 
 
 def _flag(name: str) -> str:

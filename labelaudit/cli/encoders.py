@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     many("--encoder-size", dest="sizes", metavar="N", type=int, help="default: 12 18 24")
     many("--spectrum", dest="spectra", choices=SPECTRA, help="paper: plain FFT magnitudes (default: log)")
     many("--fit-encoder-on", dest="fit_on", metavar="TABLE", help="fit on these, not on the training rows")
-    add("--split", metavar="COL", help="a column that says train, validation or test")
     add("--seed", type=int, help="the same seed gives the same result (default: 0)")
 
 

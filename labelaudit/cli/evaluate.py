@@ -38,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
     scores = labelaudit.evaluate(**arguments.keywords(args))
     write_csv(scores, args.out)
     for name, positive in scores[["label_column", "positive"]].dropna().drop_duplicates().to_numpy():
-        tell(f"{name}: PRAUC and F1 take {positive!r} as the positive class.")
+        tell(f"{name}: PRAUC and F1 take {positive!r} as the positive class. See --positive.")

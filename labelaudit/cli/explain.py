@@ -27,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_table_arguments(parser, folder=True)
     add = arguments.add_options(parser, "the study", StudySettings)
     add("--classifier", dest="classifiers", choices=CLASSIFIERS, action="append", help="Default: all.")
-    add("--split", metavar="COL", help="A column that says train or test. Default: hold out a fifth.")
     add("--corrected", metavar="FILE", help="The table with corrected labels: study those, and what moved.")
     add(
         "--row", dest="rows", metavar="N", type=int, action="append", help="Explain this row; 1 is the first."

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.explain import load_with_split
+from labelaudit.library.explain import load_one_label
 from labelaudit.library.tables import TableSource, open_table
 from pipelines.explain.encoders import score_encoders
 from pipelines.inputs.sensors.kind import INSTALLED_REDUCERS, PAPER_SIZES, SensorWindows
@@ -20,7 +20,6 @@ def compare_encoders(
     sizes: Sequence[int] = PAPER_SIZES,
     spectra: Sequence[str] = ("log",),
     fit_on: Sequence[TableSource] = (),
-    split: str | None = None,
     seed: int = 0,
     progress: Progress = silent,
     **options: Any,
@@ -30,5 +29,5 @@ def compare_encoders(
     The encoders learn from the training rows, or from the tables in `fit_on`. See docs/sensors.md.
     """
     encoders = SensorWindows(fit_on=tuple(fit_on)).with_sources(open_table).variants(reducers, sizes, spectra)
-    data, _, parts = load_with_split(table, split, True, {"label": label, **options})
-    return score_encoders(data, data.labels[0], encoders, parts, seed, progress)
+    data, _ = load_one_label(table, True, {"label": label, **options})
+    return score_encoders(data, data.labels[0], encoders, data.parts, seed, progress)

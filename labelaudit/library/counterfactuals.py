@@ -69,7 +69,7 @@ def counterfactuals(
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     settings = AuditSettings(method, seed, classifier)
-    data, _ = load(table, label=label, sensor=False, **options)
+    data, _ = load(table, label=label, sensor=False, method=method, **options)
     if len(data.labels) > 1:
         raise InputError(
             "Counterfactuals explain one label column at a time. Name one and ignore the others."

@@ -39,7 +39,7 @@ def evaluate(
     """
     if flags is not None and corrected is None:
         raise InputError("The flags need the corrected labels of their review.", "corrected")
-    data, kind = load(table, label=label, sensor=sensor, **options)
+    data, kind = load(table, label=label, sensor=sensor, method=method, **options)
     # All input is checked before any training starts.
     corrections = {} if corrected is None else load_corrected(corrected, data, **options)
     reviews = load_reviews(flags, data, corrections)

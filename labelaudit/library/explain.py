@@ -10,10 +10,8 @@ from labelaudit.library.tables import (
     Keywords,
     Sensor,
     TableSource,
-    as_lists,
     load,
     load_corrected,
-    open_table,
 )
 from pipelines.errors import InputError
 from pipelines.explain.importance.design import make_designs
@@ -37,7 +35,6 @@ def explain(
     *,
     label: str | Sequence[str],
     classifiers: str | Sequence[str] = tuple(CLASSIFIERS),
-    split: str | None = None,
     corrected: TableSource | None = None,
     rows: Sequence[int] = (),
     explained_rows: int = StudySettings.explained_rows,
@@ -52,32 +49,25 @@ def explain(
     """Train each classifier, explain its held-out predictions by both methods, and compare them.
 
     The result has the DataFrames `agreement`, `importance`, `removal`, `consensus` and `local`, and
-    `moved` if a `corrected` table is given. `split` names a column that says "train" or "test".
+    `moved` if a `corrected` table is given. A column that says "train" or "test" is the `split`.
     `rows`, counted from 1, get a closer local explanation. See docs/explanations.md.
     """
     names = (classifiers,) if isinstance(classifiers, str) else tuple(classifiers)
-    data, kind, parts = load_with_split(table, split, sensor, {"label": label, **options})
+    data, kind = load_one_label(table, sensor, {"label": label, **options})
     settings = StudySettings(names, seed, explained_rows, removal_steps, scale, kind)
     given = data.labels[0]
     for row in rows:
         check_row(row, len(given.codes))
     codes = None if corrected is None else load_corrected(corrected, data, **options)[given.name]
-    held_out = hold_out(data, given, settings, parts)
+    held_out = hold_out(data, given, settings, data.parts)
     designs = make_designs(data, given, codes, held_out, settings)
     outputs = run_steps(designs, settings, cores, progress)
     local = {row: explain_row(data, given, codes, held_out, settings, row) for row in rows}
     return Explanation(designs, outputs, local)
 
 
-def load_with_split(
-    table: TableSource, split: str | None, sensor: Sensor, options: Keywords
-) -> tuple[LabelledData, InputKind, pd.Series | None]:
-    """The data, with one label column, and the text of the split column, which is never a feature."""
-    source, options = open_table(table, **options), as_lists(options)
-    parts = None if split is None else source.text(source.find(split))
-    if parts is not None:
-        options["ignore"] = [*(options.get("ignore") or ()), parts.name]
-    data, kind = load(source, sensor=sensor, **options)
+def load_one_label(table: TableSource, sensor: Sensor, options: Keywords) -> tuple[LabelledData, InputKind]:
+    data, kind = load(table, sensor=sensor, **options)
     if len(data.labels) > 1:
         raise InputError("Name one label column, and leave the others out.", "ignore")
-    return data, kind, parts
+    return data, kind

@@ -55,7 +55,7 @@ def flag(
     controls : this many unflagged rows are drawn, to be rechecked among the flags.
     budget : flag at most this many rows, the most suspicious.
     sensor : whether rows are sensor windows, or an `EncoderSettings`. By default the columns tell.
-    options : column roles (`id`, `group`, `features`, `ignore`, ...) and how to read a file.
+    options : column roles (`id`, `group`, `features`, `ignore`, `keep`, ...) and how to read a file.
 
     Returns
     -------
@@ -69,7 +69,8 @@ def flag(
     effort = Effort(budget, controls or 0)
     if probabilities is not None and (classifier != "gp" or sensor):
         raise InputError("Your own probabilities replace the training, so leave out classifier and sensor.")
-    data, kind = load(table, label=label, sensor=sensor if probabilities is None else False, **options)
+    trains = probabilities is None
+    data, kind = load(table, label=label, sensor=trains and sensor, method=method, trains=trains, **options)
     settings = AuditSettings(method, seed, classifier, kind)
     if probabilities is None:
         folds, outputs = zip(*cross_validate(data, settings, progress=progress), strict=True)

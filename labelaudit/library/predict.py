@@ -37,7 +37,7 @@ def predict(
     features, and `outside_range`, the features with a value beyond any in `table`.
     """
     settings = AuditSettings(method, seed, classifier)
-    data, _ = load(table, label=label, sensor=False, **options)
+    data, _ = load(table, label=label, sensor=False, method=method, **options)
     rows = load_new_rows(new, data, **options)
     lines = []
     for position, column in enumerate(data.labels):

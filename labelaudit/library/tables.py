@@ -20,6 +20,7 @@ from pipelines.inputs.kind import InputKind, PlainColumns
 from pipelines.inputs.kinds import recognise
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.labelled import LabelledData
+from pipelines.roles.account import decisions, question
 from pipelines.roles.clues import TRACE
 from pipelines.roles.data import is_categorical, prepare
 from pipelines.roles.proposal import propose_roles
@@ -34,7 +35,7 @@ TableSource: TypeAlias = pd.DataFrame | str | PathLike[str] | Table
 Sensor: TypeAlias = bool | SensorWindows | None  # None: go by the table's columns
 Keywords: TypeAlias = Mapping[str, Any]
 
-LISTS = ("label", "features", "ignore", "categorical", "numeric", "missing")
+LISTS = ("label", "features", "ignore", "keep", "categorical", "numeric", "missing")
 
 
 class TableWarning(UserWarning):
@@ -47,8 +48,10 @@ def open_table(source: TableSource, **options: Any) -> Table:
     return source if isinstance(source, Table) else read_table(source, ReadOptions.pick(as_lists(options)))
 
 
-def load(source: TableSource, *, sensor: Sensor = None, **options: Any) -> tuple[LabelledData, InputKind]:
-    """The data, and its kind of input, ready to be fitted."""
+def load(
+    source: TableSource, *, sensor: Sensor = None, method: str = "", trains: bool = True, **options: Any
+) -> tuple[LabelledData, InputKind]:
+    """The data, and its kind of input, ready to be fitted. Only a caller that `trains` gets questions."""
     table, said = open_table(source, **options), RoleOptions.pick(as_lists(options))
     if not said.label:
         raise InputError("Name at least one label column.", "label")
@@ -59,8 +62,13 @@ def load(source: TableSource, *, sensor: Sensor = None, **options: Any) -> tuple
     else:
         kind = sensor if isinstance(sensor, InputKind) else SensorWindows() if sensor else PlainColumns()
     proposal = propose_roles(table, said, kind)
+    if trains and proposal.doubts:
+        raise question(proposal.doubts[0])
+    undecided = tuple(name for doubt in proposal.doubts for name in doubt.columns)
+    roles = replace(proposal.roles, features=proposal.roles.features + undecided).for_method(method)
+    proposal = replace(proposal, roles=roles)
     # Results carry an id, and a second table is matched by it, only where the user has named one.
-    data = prepare(table, proposal.roles if said.id else replace(proposal.roles, id=None))
+    data = prepare(table, roles if said.id else replace(roles, id=None))
     tell(_remarks(table, said, proposal, kind), options)
     del table
     pa.default_memory_pool().release_unused()  # the cell text is gone, but Arrow would keep its memory
@@ -129,15 +137,7 @@ def _remarks(table: Table, said: RoleOptions, proposal: Proposal, kind: InputKin
             yield from remarks.number_remarks(table, name)
     if kind.offer:
         yield f"{kind.offer.partition(':')[0]}, encoded by {kind.describe()}."
-    if roles.group and not said.group:
-        yield f"Each subject in column {roles.group!r} stays in one fold."
-    elif not roles.group and kind.without_subject:
-        yield f"No column is the subject group. {kind.without_subject}"
-    proposed = {roles.id: "looks like an id", roles.rater: "looks like the original rater"}
-    named = {table.find(name) for name in (said.id, said.rater) if name}
-    for left_out, reason in (proposed | proposal.reasons).items():
-        if left_out and left_out not in named and said.features is None and reason != kind.unclaimed:
-            yield f"Left out column {left_out!r}: it {reason}."
+    yield from decisions(proposal, said, kind)
 
 
 def tell(messages: Iterable[str], options: Keywords, category: type[Warning] = TableWarning) -> None:

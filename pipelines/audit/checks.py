@@ -3,27 +3,17 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from pipelines.audit.settings import FOLDS
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.models.columns import Columns
 from pipelines.models.identical import identical_rows
 
-SAMPLE_ROWS = 5000
-GIVEAWAY_MISSES = 0.05  # as a share of the misses that chance would give
 # Held-out predictions share training rows, so the score varies about 1.4 times as much as a normal one.
 CHANCE_SCORE = 3.5
 NAMED = 5
 
 
 def table_warnings(data: LabelledData, label: LabelColumn) -> Iterator[str]:
-    if names := giveaway_features(data, label):
-        yield (
-            f"{_listed(names)} {'gives' if len(names) == 1 else 'each give'} the label {label.name!r} away "
-            "almost perfectly. A copy of the label, an id, or something recorded afterwards hides wrong "
-            "labels and inflates the scores: if it is one of these, leave it out of the features."
-        )
     if len(rows := conflicting_rows(data, label)):
         first, second = _example_conflict(data, label, rows)
         yield (
@@ -37,22 +27,6 @@ def table_warnings(data: LabelledData, label: LabelColumn) -> Iterator[str]:
             f"{label.name!r} has fewer than {FOLDS} rows of {_listed(rare)}, too few for a model to judge. "
             "Check those rows yourself, or merge the class with another."
         )
-
-
-def giveaway_features(data: LabelledData, label: LabelColumn) -> list[str]:
-    """Features such that, with the rows sorted by one of them, neighbours nearly always share a label."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(label.codes != NO_LABEL))[:SAMPLE_ROWS]
-    if data.groups is not None:  # a subject's rows are neighbours in anything constant, such as height
-        rows = rows[~pd.DataFrame({"group": data.groups[rows], "code": label.codes[rows]}).duplicated()]
-    codes = label.codes[rows]
-    shares = np.bincount(codes) / len(codes)
-    by_chance = len(codes) * (1 - shares @ shares)
-    if by_chance < 12:
-        return []
-    features = data.features.iloc[rows]
-    ordered = codes[np.argsort(Columns.of(features).to_matrix(features), axis=0, kind="stable")]
-    misses = (ordered[1:] != ordered[:-1]).sum(axis=0) - (np.count_nonzero(shares) - 1)
-    return list(features.columns[misses <= GIVEAWAY_MISSES * by_chance])
 
 
 def conflicting_rows(data: LabelledData, label: LabelColumn) -> np.ndarray:

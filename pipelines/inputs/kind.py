@@ -26,7 +26,7 @@ class InputKind(Options):
     offer: ClassVar[str] = ""  # what the admin agrees to by choosing this kind
     unclaimed: ClassVar[str] = ""  # why a column that it does not claim is left out
     shown_as: ClassVar[str] = ""  # what experts get in place of the bundles' columns
-    without_subject: ClassVar[str] = ""  # the harm of having no subject group, if it is always one
+    has_subjects: ClassVar[bool] = False  # whether a person always has many rows
     no_counterfactuals: ClassVar[str] = ""  # why they make no sense, if so
 
     def claim(self, names: Sequence[str]) -> Collection[str] | None:

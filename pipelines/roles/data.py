@@ -6,7 +6,9 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError
 from pipelines.labelled import LabelledData
+from pipelines.models.near_copies import find_near_copies
 from pipelines.roles.record import Roles
+from pipelines.roles.splits import read_parts
 from pipelines.tables.spellings import categorise, fold, shorten
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_ids, read_label, read_numbers
@@ -14,13 +16,16 @@ from pipelines.tables.values import read_categories, read_ids, read_label, read_
 
 def prepare(table: Table, roles: Roles) -> LabelledData:
     roles.check()
-    return LabelledData(
-        labels=tuple(read_label(table, name, roles.positive.get(name)) for name in roles.labels),
-        ids=read_ids(table, roles.id) if roles.id else None,
-        groups=_read_groups(table, roles.group) if roles.group else None,
-        raters=_read_raters(table, roles.rater) if roles.rater else None,
-        features=read_features(table, roles),
-    )
+    labels = tuple(read_label(table, name, roles.positive.get(name)) for name in roles.labels)
+    ids = read_ids(table, roles.id) if roles.id else None
+    features = read_features(table, roles)
+    groups = _read_groups(table, roles.group) if roles.group else None
+    if roles.near_copies and groups is None:
+        copies = find_near_copies(each.to_numpy() for _, each in features.items() if each.dtype == float)
+        groups = copies.units() if copies else None
+    raters = _read_raters(table, roles.rater) if roles.rater else None
+    parts = read_parts(table, roles.split) if roles.split else None
+    return LabelledData(features, labels, ids, groups, raters, parts)
 
 
 def read_features(table: Table, roles: Roles) -> pd.DataFrame:

@@ -60,8 +60,8 @@ class Preview:
     def classes(self) -> dict[str, list[str]]:
         return {column.name: column.class_names for column in self.columns}
 
-    @property
-    def split_columns(self) -> list[str]:
-        """The columns that say train or test."""
+    def split_columns(self, chosen: str | None) -> list[str]:
+        """The column `chosen` as the split, and any others that say train or test."""
         words = {name: set(map(str.lower, classes)) for name, classes in self.classes.items()}
-        return [name for name, found in words.items() if {"train", "test"} <= found <= set(SPLIT_PARTS)]
+        others = [name for name, found in words.items() if {"train", "test"} <= found <= set(SPLIT_PARTS)]
+        return list(dict.fromkeys([chosen, *others] if chosen else others))

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from pipelines.inputs.images.summary import Picture
-from pipelines.roles.clues import OPINION, TRACE, words_of
+from pipelines.roles.clues import OPINION, TRACE
 from pipelines.roles.leak_record import Example, Leak
 from pipelines.roles.leak_rules import BEYOND_CHANCE, Given, Rule, lookups, ranges, recoding
 from pipelines.roles.leak_words import naming_rows, word_rules, words_in
 from pipelines.roles.record import Roles
+from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.numerals import MISSING_MARKS
 from pipelines.tables.spellings import fold, tidy

@@ -6,8 +6,9 @@ import numpy as np
 
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
-from pipelines.roles.clues import likely_positive
 from pipelines.roles.facts import ColumnFacts, HeadLine, Preview, Skipped
+from pipelines.roles.labels import positive_of
+from pipelines.roles.splits import read_parts
 from pipelines.tables import remarks, values
 from pipelines.tables.layout import EMPTY, UNITS
 from pipelines.tables.limits import MAX_CATEGORIES
@@ -50,6 +51,7 @@ def _describe_column(table: Table, name: str) -> ColumnFacts:
     many = len(table.distinct(name).cells) > MAX_CATEGORIES
     problems = {
         "label": _problem(values.read_label, table, name),
+        "split": _problem(read_parts, table, name),
         "id": _problem(values.read_ids, table, name),
         "category": _problem(values.read_categories, table, name) if many else "",
         "number": _problem(values.read_numbers, table, name),
@@ -71,7 +73,7 @@ def _describe_column(table: Table, name: str) -> ColumnFacts:
         counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
         facts.classes = list(zip(classes.names, counts, strict=True))
         facts.label_remarks = remarks.label_remarks(table, name, classes)
-        facts.positive = likely_positive(classes.names) if len(counts) == 2 else ""
+        facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
     for listed in (facts.remarks, facts.label_remarks):  # they are shown beside the column's name
         listed[:] = [remark.removeprefix(f"Column {shorten(name)}: ") for remark in listed]
     return facts

@@ -1,48 +1,67 @@
 """The one place that decides what each column is for, on every page, in the API, the commands and Python."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
-from pipelines.errors import InputError
 from pipelines.inputs.kind import InputKind
-from pipelines.roles import clues
+from pipelines.models.near_copies import find_near_copies
+from pipelines.roles.data import is_categorical
+from pipelines.roles.evidence import SUBJECT, Evidence
+from pipelines.roles.labels import likely_labels, positives
 from pipelines.roles.leaks import safe_to_show
 from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions, Roles
-from pipelines.tables.spellings import find_name, matching_names, shorten
+from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_classes
 
 
 def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
     """Complete what the user has said. Names may differ from the file's in case and padding."""
-    labels, ignore, categorical, numeric, chosen = (
+    labels, ignore, keep, categorical, numeric, chosen = (
         _find(table, names)
-        for names in (said.label, said.ignore, said.categorical, said.numeric, said.features or ())
+        for names in (said.label, said.ignore, said.keep, said.categorical, said.numeric, said.features or ())
     )
-    named = {role: table.find(name) for role in SINGLE_ROLES if (name := getattr(said, role))}
+    stated = {role: name for role in SINGLE_ROLES if (name := getattr(said, role)) is not None}
+    named = {role: table.find(name) if name else None for role, name in stated.items()}
     usable = [name for name in table.names if name not in {*labels, *ignore, *named.values()}]
     claimed = set(chosen) if said.features is not None else kind.claim(usable)
-    declared = {*categorical, *numeric, *(claimed or ())}
+    declared = {*keep, *categorical, *numeric, *(claimed or ())}
     free = [name for name in usable if name not in declared]
-    if claimed is None:
+    is_open = claimed is None  # whether a column that nothing speaks against is a feature
+    if is_open:
         table.read_columns(free)
-    single = _single_roles(table, free, said, kind) | named
-    free = [name for name in free if name not in single.values()]
-    labels = labels or _likely_labels(table, free)
-    reasons = {
-        name: reason
-        for name in free
-        if name not in labels and said.features is None
-        if (reason := kind.unclaimed if claimed else clues.why_no_feature(table, name, labels))
-    }
+    labels = labels or likely_labels(table, free)
+
+    evidence = Evidence(table, labels, [name for name in free if name not in labels], named)
+    evidence.drop_unreadable()
+    evidence.find_opinions([name for name in table.names if name not in {*labels, *named.values()}], is_open)
+    if "group" not in named and (subject := kind.subject(evidence.free)):
+        evidence.take(subject, SUBJECT, "group")
+    evidence.find_plain_cases()
+    evidence.find_ids(is_open)
+    settled = [name for name in usable if name in declared and name not in {*categorical, *evidence.opinions}]
+    evidence.find_subjects(settled, kind.has_subjects)
+    if is_open:
+        evidence.find_giveaways(alone=not declared)
+
+    opinions = tuple(name for name in evidence.opinions if name not in declared)
     if said.features is None:
-        wanted = set(usable) - {*labels, *single.values(), *reasons}
+        wanted = (declared & set(usable)) | set(evidence.free if is_open else ())
     else:
-        wanted = set(chosen) - set(ignore)
-    features = tuple(name for name in table.names if name in wanted)
-    id, group, rater = map(single.get, SINGLE_ROLES)
-    positive = _positives(table, labels, said.positive)
-    return Proposal(Roles(labels, features, id, group, rater, categorical, numeric, positive), reasons)
+        wanted = {*chosen, *keep} - set(ignore)
+    roles = Roles(
+        labels,
+        tuple(name for name in table.names if name in wanted and name not in opinions),
+        categorical=categorical,
+        numeric=numeric,
+        positive=positives(table, labels, said.positive),
+        opinions=opinions,
+        **evidence.single,  # type: ignore[arg-type]
+    )
+    if "group" not in evidence.single and not kind.bundles(roles.features):
+        numbers = [table.column(n).numbers for n in roles.features if not is_categorical(table, n, roles)]
+        roles = replace(roles, near_copies=find_near_copies(numbers) is not None)
+    unclaimed = dict.fromkeys(evidence.free, kind.unclaimed) if claimed and said.features is None else {}
+    return Proposal(roles, unclaimed | evidence.reasons, tuple(evidence.doubts), tuple(evidence.opinions))
 
 
 def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
@@ -50,7 +69,9 @@ def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Pro
     proposal = propose_roles(table, said, kind)
     roles = proposal.roles
     filled = [
-        name for name in roles.features if name in roles.categorical or table.column(name).kind != "empty"
+        name
+        for name in roles.features
+        if name not in proposal.opinions and (name in roles.categorical or table.column(name).kind != "empty")
     ]
     return replace(proposal, roles=replace(roles, shown=safe_to_show(table, filled, roles)))
 
@@ -59,44 +80,3 @@ def _find(table: Table, names: Iterable[str]) -> tuple[str, ...]:
     """`a,b` means two columns, unless one column has that very name."""
     parts = ([name] if matching_names(name, table.names) else name.split(",") for name in names)
     return tuple(dict.fromkeys(table.find(name) for part in parts for name in part))
-
-
-def _single_roles(table: Table, free: Sequence[str], said: RoleOptions, kind: InputKind) -> dict[str, str]:
-    ids = [name for name in free if clues.is_id(table, name)]
-    subjects = [kind.subject(free), *(name for name in free if clues.is_subject(table, name))]
-    candidates = {
-        "id": ids,
-        "group": [name for name in subjects if name and name not in ids],
-        "rater": list(filter(clues.is_rater, free)),
-    }
-    return {role: names[0] for role, names in candidates.items() if names and getattr(said, role) is None}
-
-
-def _likely_labels(table: Table, free: Collection[str]) -> tuple[str, ...]:
-    candidates = {
-        name: classes.names
-        for name in free
-        if clues.is_discrete(table, name) and not (clues.is_id(table, name) or clues.is_subject(table, name))
-        if (classes := clues.classes_if_few(table, name))
-    }
-    return tuple(clues.likely_labels(candidates))
-
-
-def _positives(table: Table, labels: Sequence[str], said: str | Mapping[str, str] | None) -> dict[str, str]:
-    binary = {label: names for label in labels if len(names := read_classes(table, label).names) == 2}
-    if isinstance(said, Mapping):
-        chosen = {table.find(label): str(name) for label, name in said.items()}
-    elif said is None:
-        chosen = {}
-    elif binary:
-        # If no column has the class, the first one's error will list the classes that it does have.
-        having = [label for label, names in binary.items() if matching_names(str(said), names)]
-        chosen = dict.fromkeys(having or binary, str(said))
-    else:
-        raise InputError(f"A positive class ({shorten(str(said))}) needs a label column with two classes.")
-    return {
-        label: find_name(chosen[label], names, f"{label} class")
-        if label in chosen
-        else clues.likely_positive(names)
-        for label, names in binary.items()
-    }

@@ -1,13 +1,14 @@
 """What each column is for: what the user says of it, and what is settled."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pipelines.errors import InputError
 from pipelines.options import Options, option
 
-SINGLE_ROLES = ("id", "group", "rater")
+SINGLE_ROLES = ("id", "group", "rater", "split")
+NEAR_COPIES = "Some rows are near-copies of each other, so each such set stays in one fold."
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,15 @@ class RoleOptions(Options):
         None, "Subject group", "The subject, whose rows stay in one fold.", metavar="COL"
     )
     rater: str | Literal[False] | None = option(None, "Original rater", "Who gave each label.", metavar="COL")
+    split: str | Literal[False] | None = option(
+        None,
+        "Train/test split",
+        "Says train or test. Studies use it; an audit makes its own folds.",
+        metavar="COL",
+    )
     features: Sequence[str] | None = option(None, "Features", "Use only these.", metavar="COL")
     ignore: Sequence[str] = option((), "Ignored", "Leave these out.", metavar="COL")
+    keep: Sequence[str] = option((), "Kept", "Use these as features, whatever they look like.", metavar="COL")
     categorical: Sequence[str] = option(
         (), "Categories", "Read as categories, such as integer codes.", metavar="COL"
     )
@@ -48,17 +56,25 @@ class Roles:
     numeric: tuple[str, ...] = ()  # read as numbers, whatever they look like
     positive: dict[str, str] = field(default_factory=dict)  # for each label column with two classes
     shown: tuple[str, ...] = ()  # what experts see
+    split: str | None = None
+    opinions: tuple[str, ...] = ()  # others' labels for the same rows: never features, never shown
+    near_copies: bool = False  # whether they are held out together, in place of a group column
 
     def check(self) -> None:
         """A proposal may fall short of this; an audit may not."""
         if not self.labels:
             raise InputError("Choose at least one label column.")
         others = {"a feature": self.features, "the id": [self.id], "the group": [self.group]}
-        others |= {"the rater": [self.rater], "shown to experts": self.shown}
+        others |= {"the rater": [self.rater], "the split": [self.split], "shown to experts": self.shown}
         for name in self.labels:
             for role, names in others.items():
                 if name in names:
                     raise InputError(f"Column {name!r} cannot be both a label and {role}.")
+        if used := [name for name in self.opinions if name in (*self.features, *self.shown)]:
+            raise InputError(
+                f"Column {used[0]!r} is another opinion on a label, so neither the model nor the experts may "
+                "see it. If it is a measurement, make it a feature on the dataset's columns."
+            )
         if self.id in self.features:
             raise InputError(f"Column {self.id!r} cannot be both the id and a feature.")
         if both := set(self.categorical) & set(self.numeric):
@@ -66,12 +82,28 @@ class Roles:
         if not self.features:
             raise InputError("No feature column is left. The model needs a column of numbers or categories.")
 
+    def for_method(self, method: str) -> "Roles":
+        """The posture study's recipe holds out together only what a column names."""
+        return replace(self, near_copies=self.near_copies and method != "paper")
+
     def is_categorical(self, name: str, kind: str) -> bool:
         """`kind` is what the column looks like."""
         return name in self.categorical or (name not in self.numeric and kind == "category")
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Columns that are either features or have this `role`. The audits would differ, so the user must say."""
+
+    columns: tuple[str, ...]
+    role: str  # "group" or "ignored"
+    text: str
+
+
+@dataclass(frozen=True)
 class Proposal:
-    roles: Roles
-    reasons: dict[str, str]  # why a column that the user did not mention is left out
+    roles: Roles  # a column in doubt has none
+    reasons: dict[str, str]  # why a column that the user did not mention is no feature
+    doubts: tuple[Doubt, ...] = ()
+    opinions: tuple[str, ...] = ()  # with those that the user keeps as features
+    decided: tuple[str, ...] = ()  # the columns whose role an admin has chosen

@@ -19,8 +19,10 @@ ROLES = {
     "id": "Row id",
     "group": "Subject group",
     "rater": "Original rater",
+    "split": "Train/test split",
     "ignored": "Ignored",
 }
+UNDECIDED = "undecided"  # the role of a column in doubt, until the admin chooses one
 FEATURES = ("number", "category")
 DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
 
@@ -29,7 +31,7 @@ DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
 class ColumnChange(Options):
     """Whatever is left out stays."""
 
-    role: Literal["number", "category", "id", "group", "rater", "ignored"] | None = None
+    role: Literal["number", "category", "id", "group", "rater", "split", "ignored"] | None = None
     shown: bool | None = option(None, "Shown", "Whether experts see the column.")
     positive: str | None = option(None, "Positive class", "Of a label with two classes.")
     name: str | None = option(None, "Name", "What experts see in place of the column's name.")
@@ -48,7 +50,9 @@ class ColumnChoice:
     shown: bool
     positive: str
     display: Display
-    reason: str = ""  # for leaving it out
+    reason: str = ""  # why it is proposed as no feature
+    question: str = ""
+    is_opinion: bool = False  # unless it is made a feature
     gives_away: bool = False
     error: str = ""
 
@@ -58,7 +62,15 @@ class ColumnChoice:
 
     @property
     def offered_roles(self) -> list[tuple[str, str]]:
-        return [(role, ROLES[role]) for role in (("number", "ignored") if self.is_bundle else ROLES)]
+        roles = [(role, ROLES[role]) for role in (("number", "ignored") if self.is_bundle else ROLES)]
+        return [(UNDECIDED, "Choose…"), *roles] if self.role == UNDECIDED else roles
+
+    @property
+    def decision(self) -> str:
+        """Why it is no feature, if the admin has not made it one."""
+        if not self.reason or self.role not in ("ignored", *SINGLE_ROLES):
+            return ""
+        return f"{'Left out' if self.role == 'ignored' else 'No feature,'} because it {self.reason}."
 
 
 def offered_input(dataset: Dataset) -> Input:
@@ -74,6 +86,8 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
     roles = roles or dataset.roles or proposed
     bundles = offered_input(dataset).bundles(dataset.preview.names)
     bundle_of = {name: (title, names) for title, names in bundles.items() for name in names}
+    doubts = dataset.proposal.doubts if roles is proposed else ()
+    questions = {name: doubt.text for doubt in doubts for name in doubt.columns}
     choices = []
     for about in dataset.preview.columns:
         name = about.name
@@ -84,11 +98,14 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     title,
                     names,
                     about,
-                    role=_role(about, roles),
+                    role=UNDECIDED if name in questions else _role(about, roles),
                     shown=name in roles.shown,
                     positive=roles.positive.get(name, about.positive),
                     display=dataset.display.get(name, Display(unit="" if dataset.roles else about.unit)),
                     reason=dataset.proposal.reasons.get(name, ""),
+                    question=questions.get(name, ""),
+                    is_opinion=name in dataset.proposal.opinions,
+                    error=about.problems["label"] if name in roles.labels else "",
                     gives_away=name in proposed.features
                     and name not in proposed.shown
                     and about.kind != "empty",
@@ -130,13 +147,15 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
     def having(*roles: str) -> tuple[str, ...]:
         return tuple(name for choice in choices if choice.role in roles for name in choice.names)
 
-    id, group, rater = (next(iter(having(role)), None) for role in SINGLE_ROLES)
+    id, group, rater, split = (next(iter(having(role)), None) for role in SINGLE_ROLES)
     return Roles(
         labels=having("label"),
         features=having(*FEATURES),
         id=id,
         group=group,
         rater=rater,
+        split=split,
+        opinions=tuple(one.title for one in choices if one.is_opinion and one.role == "ignored"),
         categorical=having("category"),
         numeric=having("number"),
         positive={one.title: one.positive for one in choices if one.role == "label" and one.about.positive},

@@ -10,6 +10,7 @@ from labelaudit.audits.datasets.actions import match_images_again
 from labelaudit.audits.datasets.columns import (
     FEATURES,
     ROLES,
+    UNDECIDED,
     ColumnChange,
     ColumnChoice,
     changed,
@@ -24,7 +25,17 @@ from labelaudit.audits.records import Verdict
 from pipelines.errors import InputError
 from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
-from pipelines.roles.record import SINGLE_ROLES, RoleOptions, Roles
+from pipelines.roles.record import NEAR_COPIES, SINGLE_ROLES, RoleOptions, Roles
+
+
+class UndecidedError(InputError):
+    """Some of these choices are in doubt."""
+
+    def __init__(self, choices: list[ColumnChoice]) -> None:
+        asked = [choice for choice in choices if choice.role == UNDECIDED]
+        questions = " ".join(dict.fromkeys(choice.question for choice in asked))
+        super().__init__(f"{questions} Choose a role for {', '.join(f'“{one.title}”' for one in asked)}.")
+        self.choices = choices
 
 
 def confirm_columns(
@@ -33,17 +44,27 @@ def confirm_columns(
     labels: Sequence[str],
     changes: Mapping[str, ColumnChange],
     as_offered: bool | None,
+    near_copies: bool | None = None,
 ) -> list[str]:
-    """Returns what the admin should know. `as_offered` accepts or declines the offered kind of input."""
-    before = column_choices(dataset)
+    """Returns what the admin should know. `as_offered` accepts or declines the offered kind of input, and
+    `near_copies` the holding out together of any that are found."""
+    assert dataset.proposal
+    before, were_found = column_choices(dataset), dataset.proposal.roles.near_copies
+    if near_copies is None:
+        near_copies = not (were_found and dataset.roles and not dataset.roles.near_copies)
     kind = dataset.input if as_offered is None else offered_input(dataset) if as_offered else PlainColumns()
     wanted = roles_of(changed(before, labels, changes))
     if not wanted.labels:
         raise InputError("Choose at least one label column.")
     current, notices = _proposed_anew(dataset, before, wanted, changes, kind)
-    after = changed(current, labels, changes)
+    after, on_opinions = _without_opinions(changed(current, labels, changes), dataset.proposal.roles)
+    if any(choice.role == UNDECIDED for choice in after):
+        raise UndecidedError(after)
     roles_of(after).check()
     roles, on_hiding = _without_stale_ticks(dataset, before, after)
+    roles = replace(roles, near_copies=near_copies and dataset.proposal.roles.near_copies)
+    if roles.near_copies and not were_found:
+        notices.append(NEAR_COPIES)
     dataset.roles, dataset.input = roles, kind
     dataset.display = {choice.title: choice.display for choice in after if choice.display}
     with transaction.atomic():
@@ -54,7 +75,7 @@ def confirm_columns(
         dataset.save(update_fields=["proposal", "roles", "display", "input", "verdicts"])
         record(dataset, admin, "confirmed the column roles")
         notices += match_images_again(dataset)
-    return notices + on_hiding
+    return notices + on_opinions + on_hiding
 
 
 def _proposed_anew(
@@ -64,36 +85,51 @@ def _proposed_anew(
     changes: Mapping[str, ColumnChange],
     kind: Input,
 ) -> tuple[list[ColumnChoice], list[str]]:
-    """A proposal depends on the labels, the id, the group and the rater. Where one of those changes, the
-    columns that the admin has left alone follow the new proposal, as they would for a command."""
+    """Where a role changes, the columns that the admin has left alone follow the proposal that a command
+    would make with the same choices."""
     assert dataset.proposal
-    was = dataset.roles or dataset.proposal.roles
-    if kind == dataset.input and all(
-        getattr(wanted, n) == getattr(was, n) for n in ("labels", *SINGLE_ROLES)
-    ):
+    earlier = dataset.proposal
+    was = dataset.roles or earlier.roles
+    chosen = {title for title, change in changes.items() if change.role}
+    if kind == dataset.input and set(wanted.labels) == set(was.labels) and not chosen:
         return before, []
     from pipelines.roles.proposal import propose_for_experts  # needs pandas, which most pages can do without
 
-    old = column_choices(dataset, dataset.proposal.roles)
     decided = {
-        choice.title
-        for choice, proposed in zip(before, old, strict=True)
-        if choice.role != proposed.role or (choice.role == "label" and dataset.roles)
-    } | {title for title, change in changes.items() if change.role}
+        name
+        for choice, proposed in zip(before, column_choices(dataset, earlier.roles), strict=True)
+        if choice.role != proposed.role
+        or (choice.role == "label" and dataset.roles)
+        or choice.title in chosen
+        for name in choice.names
+    } | set(earlier.decided)
     single = {
         role: getattr(wanted, role) or False
         for role in SINGLE_ROLES
         if {getattr(wanted, role), getattr(was, role)} & decided
     }
-    said = RoleOptions.pick({"label": wanted.labels, **single})
-    dataset.proposal = propose_for_experts(load_table(dataset), said, kind)
+    used = {*wanted.labels, *wanted.features, *single.values()}
+    said = RoleOptions(
+        label=wanted.labels,
+        ignore=sorted(decided - used),
+        categorical=[name for name in wanted.categorical if name in decided],
+        numeric=[name for name in wanted.numeric if name in decided],
+        **single,  # type: ignore[arg-type]
+    )
+    proposal = propose_for_experts(load_table(dataset), said, kind)
+    reasons = {name: why for name, why in earlier.reasons.items() if name in decided} | proposal.reasons
+    dataset.proposal = replace(proposal, reasons=reasons, decided=tuple(sorted(decided)))
     current, notices = [], []
     for choice, new in zip(before, column_choices(dataset, dataset.proposal.roles), strict=True):
-        if choice.title not in decided and new.role not in (choice.role, "label"):
-            because = f", because it {new.reason}" if new.reason else ""
-            notices.append(f"“{choice.title}” now has the role “{ROLES[new.role]}”{because}.")
+        if choice.names[0] not in decided and new.role not in (choice.role, "label"):
+            if new.role != UNDECIDED:
+                because = f", because it {new.reason}" if new.reason else ""
+                notices.append(f"“{choice.title}” now has the role “{ROLES[new.role]}”{because}.")
             choice = replace(choice, role=new.role, shown=choice.shown and new.role in FEATURES)
-        current.append(choice)
+        if new.is_opinion and not choice.is_opinion:
+            choice = replace(choice, shown=False)
+        question = new.question or choice.question
+        current.append(replace(choice, reason=new.reason, question=question, is_opinion=new.is_opinion))
     return current, notices
 
 
@@ -107,6 +143,16 @@ def _hidden_by_name(
         if (change := changes.get(choice.title))
         if change.shown is False and (choice.shown or change.role in (None, choice.role))
     ]
+
+
+def _without_opinions(choices: list[ColumnChoice], proposed: Roles) -> tuple[list[ColumnChoice], list[str]]:
+    used = [one for one in choices if one.title in proposed.opinions and (one.shown or one.role in FEATURES)]
+    notices = [
+        f"“{one.title}” is kept from the model and the experts, because it {one.reason}. If it is a "
+        "measurement, go back to the columns and make it a feature."
+        for one in used
+    ]
+    return [replace(one, role="ignored", shown=False) if one in used else one for one in choices], notices
 
 
 def _without_stale_ticks(

@@ -5,7 +5,7 @@ from django.http import QueryDict
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.people import established_admins
-from labelaudit.audits.datasets.columns import DISPLAY_LENGTHS, ColumnChange, ColumnChoice
+from labelaudit.audits.datasets.columns import DISPLAY_LENGTHS, UNDECIDED, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
 from labelaudit.audits.models import Dataset
 from pipelines.tables.options import DECIMALS, SEPARATORS, ReadOptions
@@ -73,8 +73,10 @@ def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[s
         posted: dict[str, Any] = {
             key: data.get(f"{key}-{index}", "").replace("\0", "") for key in DISPLAY_LENGTHS
         }
+        # The answer to a question is a choice, even if it is the role that the column had before.
+        is_left = role in ("label", UNDECIDED) or (role == choice.role and f"asked-{index}" not in data)
         changes[choice.title] = ColumnChange(
-            role=None if role in (choice.role, "label") else role,  # type: ignore[arg-type]
+            role=None if is_left else role,  # type: ignore[arg-type]
             shown=None if (role, shown) == (choice.role, choice.shown) else shown,
             positive=data.get(f"positive-{index}"),
             **posted,

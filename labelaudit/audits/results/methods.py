@@ -45,10 +45,13 @@ def _named(names: Sequence[str], noun: str) -> str:
 
 def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
     columns = "; ".join(
-        f"{each.label} ({counted(each.labelled_rows, 'labelled row')}, {len(each.classes)} classes)"
+        f"{each.label} ({counted(each.labelled_rows, 'labelled row')}, {len(each.classes)} classes"
+        + (f", with “{each.positive}” as the positive class)" if each.positive else ")")
         for each in summaries
     )
     grouping = f", keeping rows with the same {run.roles.group} in one fold" if run.roles.group else ""
+    if run.roles.for_method(run.method).near_copies:
+        grouping = ", keeping rows that are near-copies of each other in one fold"
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "
         f"{version('labelaudit')}: {columns}.",
@@ -56,6 +59,8 @@ def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
         and f"This was round {run.round}: its given labels were the corrected labels of the round before.",
         f"Held-out probabilities came from {describe_model(run)}, in stratified {FOLDS}-fold cross-validation"
         f"{grouping} (seed {run.seed}).",
+        run.roles.opinions
+        and f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}.",
         method_of(run.settings).describe(),
         "Each fold was also trained with confident learning, which drops the training rows that cleanlab "
         "disputes in an inner cross-validation.",
@@ -156,9 +161,10 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
             "widened to allow for a third of a change that no control showed. Unresolved items count as "
             "reviewed and unchanged, unanswered ones as missing at random. "
         )
+    units = "sets of near-copies" if run.roles.for_method(run.method).near_copies else "rows"
     return (
         f"{text}Differences between models have paired bootstrap intervals over "
-        f"{'subjects' if run.roles.group else 'rows'}. Agreement is Cohen's kappa with a Dirichlet "
+        f"{'subjects' if run.roles.group else units}. Agreement is Cohen's kappa with a Dirichlet "
         "posterior interval; shares have Wilson intervals."
     )
 

@@ -145,7 +145,7 @@ class ComparisonForm(forms.Form):
         roles, preview = run.roles, run.dataset.preview
         assert preview
         super().__init__(data, initial={"features": roles.features})
-        excluded = {*roles.labels, roles.id, roles.group, roles.rater}
+        excluded = {*roles.labels, roles.id, roles.group, roles.rater, roles.split, *roles.opinions}
         usable = [
             column.name
             for column in preview.columns

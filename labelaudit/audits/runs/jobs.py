@@ -28,7 +28,7 @@ ASSUMED_SECONDS_A_QUESTION = 20  # until this installation has timed its own exp
 
 def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
     run = Run.objects.get(pk=run_id)
-    data = prepare(load_table(run.dataset), run.roles)
+    data = prepare(load_table(run.dataset), run.roles.for_method(run.method))
     if run.compared_with:
         data = replace(data, labels=files.load_labels(run.compared_with))
         folds = [files.load_folds(run.compared_with, position) for position in range(len(data.labels))]

@@ -27,5 +27,5 @@ def choose_encoder(dataset: Dataset, admin: User, encoder: SensorWindows) -> Non
 
 def compare_encoders(dataset: Dataset, **chosen: Any) -> None:
     assert dataset.roles and dataset.preview and isinstance(dataset.input, SensorWindows)
-    split = next(iter(dataset.preview.split_columns), "")
+    split = next(iter(dataset.preview.split_columns(dataset.roles.split)), "")
     analyses.start(dataset, Encoders(dataset.roles, dataset.input, split=split, **chosen))

@@ -16,6 +16,7 @@ from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.inputs.sensors.recordings.windows import make_windows
 from pipelines.progress import Progress
 from pipelines.roles.data import prepare
+from pipelines.roles.splits import read_parts
 from pipelines.tables.csv_writer import frame_to_csv
 
 
@@ -44,7 +45,7 @@ def compare_encoders(progress: Progress, *, analysis_id: int) -> Outcome:
     analysis = Analysis.objects.get(pk=analysis_id)
     request: Encoders = analysis.request
     table, encoder = load_table(analysis.dataset), request.input.with_sources(load_other_table)
-    data, parts = prepare(table, request.roles), table.text(request.split) if request.split else None
+    data, parts = prepare(table, request.roles), read_parts(table, request.split) if request.split else None
     candidates = encoder.variants(request.reducers, request.sizes, request.spectra)
     scores = score_encoders(data, data.label(request.label), candidates, parts, progress=progress)
     return Outcome(section_files("encoders", comparison_section(scores, request.label, bool(encoder.fit_on))))

@@ -37,7 +37,8 @@ class StudyForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["run"].queryset = runs
         fields["label"].choices = [(name, name) for name in labels]
-        if splits := [(name, f"Those marked test in “{name}”") for name in dataset.preview.split_columns]:
+        columns = dataset.preview.split_columns(dataset.roles.split)
+        if splits := [(name, f"Those marked test in “{name}”") for name in columns]:
             fields["split"].choices = [*splits, ("", "A fifth of the rows")]
             fields["split"].initial = splits[0][0]
         else:

@@ -23,6 +23,7 @@ from pipelines.explain.importance.study import Study
 from pipelines.labelled import LabelColumn, LabelledData
 from pipelines.progress import Progress
 from pipelines.roles.data import prepare
+from pipelines.roles.splits import read_parts
 
 
 def prepare_study(progress: Progress, *, analysis_id: int) -> Outcome:
@@ -63,7 +64,7 @@ def _inputs(study: Analysis) -> tuple[LabelledData, LabelColumn, np.ndarray | No
     else:
         data = prepare(table, request.roles)
     data = replace(data, features=data.features.drop(columns=request.split, errors="ignore"))
-    given, parts = data.label(request.label), table.text(request.split) if request.split else None
+    given, parts = data.label(request.label), read_parts(table, request.split) if request.split else None
     settings = StudySettings(tuple(request.classifiers), input=request.input.with_sources(load_other_table))
     return data, given, corrected, hold_out(data, given, settings, parts), settings
 

@@ -7,7 +7,7 @@ import pandas as pd
 from pipelines.audit.differences import paired_differences
 from pipelines.audit.estimates import Interval
 from pipelines.audit.findings.curves import calibration_chart, confusion_chart, precision_recall_chart
-from pipelines.audit.findings.wording import TEST_LABEL_NAMES, TRAINING_NAMES, with_limits
+from pipelines.audit.findings.wording import TEST_LABEL_NAMES, TRAINING_NAMES, metric_scope, with_limits
 from pipelines.audit.metrics import MCC, METRIC_NAMES
 from pipelines.audit.scenarios import Scenarios, estimate_lines
 from pipelines.sections import Chart, Listing, Section
@@ -40,7 +40,8 @@ def fold_means(scenarios: Scenarios) -> Listing:
     )
     caption = (
         f"Mean ± SD over {by_fold['fold'].nunique()} folds. “Random answers” is what the corrected labels "
-        "would score on average had the experts guessed: only a score well above it shows that they did not."
+        "would score on average had the experts guessed: only a score well above it shows that they did not. "
+        f"{metric_scope(scenarios.label)}"
     )
     return Listing("scenarios", "Scores by scenario", shown, caption, by_fold)
 

@@ -40,13 +40,14 @@ def _range(low: str, high: str) -> str:
     return "\N{NO-BREAK SPACE}".join([low, "to", high])
 
 
+def metric_scope(label: LabelColumn) -> str:
+    if label.positive is None:
+        return "PRAUC and F1 are means over the classes."
+    return f"PRAUC and F1 take “{label.positive_class}” as the positive class."
+
+
 def metric_meanings(label: LabelColumn) -> str:
-    scope = (
-        "PRAUC and F1 are means over the classes."
-        if label.positive is None
-        else f"PRAUC and F1 take “{label.classes[label.positive]}” as the positive class."
-    )
     return (
         "MCC (Matthews correlation) is 0 for guessing and 1 for perfect prediction. PRAUC is the average "
-        f"precision over all thresholds; F1 balances precision and recall. {scope}"
+        f"precision over all thresholds; F1 balances precision and recall. {metric_scope(label)}"
     )

@@ -1,6 +1,5 @@
 """What a counterfactual has to achieve, and what it may touch."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import mode
@@ -8,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from pipelines.errors import InputError
 from pipelines.options import Options, option
+from pipelines.roles.words import is_age_or_sex, is_well
 
 if TYPE_CHECKING:
     from pipelines.explain.counterfactuals.cohort import Cohort
 
 LARGEST_VALUE = 1e15
-WELL = {"healthy", "normal", "none", "benign", "control"}
-UNCHANGEABLE = {"age", "sex", "gender"}
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,12 @@ class Goal(Options):
         """The healthy or negative class, with age and sex fixed."""
         label, names = cohort.label, cohort.space.names
         desired = mode(label.codes.tolist()) if label.positive is None else 1 - label.positive
-        well = [name for name in label.classes if name.lower() in WELL]
-        fixed = [name for name in names if UNCHANGEABLE & set(re.findall("[a-z]+", name.lower()))]
-        return cls(well[0] if well else label.classes[desired], fixed=fixed if fixed != names else [])
+        # Words matter beyond two classes, or if the user has made the healthy class positive.
+        well = [name for name in (label.classes[desired], *label.classes) if is_well(name)]
+        fixed = list(filter(is_age_or_sex, names))
+        return cls(
+            well[0] if well else label.classes[desired], fixed=fixed if len(fixed) < len(names) else []
+        )
 
     def check(self, cohort: "Cohort") -> None:
         space, classes = cohort.space, cohort.label.classes

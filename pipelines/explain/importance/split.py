@@ -10,7 +10,6 @@ from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
 from pipelines.explain.importance.settings import StudySettings
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.roles.facts import SPLIT_PARTS
 
 MOST_ROWS = 5000  # for training, and again for testing: a study trains each classifier about 50 times
 
@@ -38,21 +37,24 @@ def hold_out(
     """
     labelled = label.codes != NO_LABEL
     notes = []
+    in_train = in_test = np.zeros(len(labelled), bool)
+    if parts is not None:
+        words = parts.to_numpy()
+        part = "validation" if for_choosing and "validation" in words else "test"
+        in_train, in_test = words == "train", words == part
+        notes.append(f"The held-out rows are those marked {part} in the column {parts.name!r}.")
+        if data.groups is not None and (seen := in_train & np.isin(data.groups, data.groups[in_test])).any():
+            if 2 * seen.sum() > in_train.sum():
+                notes = [f"The column {parts.name!r} was not used, as it cuts through subjects."]
+                parts = None
+            else:
+                in_train = in_train & ~seen
+                notes.append(f"Training left out {seen.sum():,} rows of subjects that have held-out rows.")
     if parts is None:
         folds = assign_folds(data, label, AuditSettings(seed=settings.seed))
         in_train, in_test = folds > int(for_choosing), folds == int(for_choosing)
         whole = ", with each subject on one side" if data.groups is not None else ""
         notes.append(f"About a fifth of the rows was held out{whole}.")
-    else:
-        words = _read_parts(parts)
-        part = "validation" if for_choosing and "validation" in words else "test"
-        in_train, in_test = words == "train", words == part
-        notes.append(f"The held-out rows are those marked {part} in the column {parts.name!r}.")
-        if (
-            data.groups is not None
-            and (both := np.intersect1d(data.groups[in_train], data.groups[in_test])).size
-        ):
-            notes.append(f"{len(both)} subjects are in both train and test, which flatters the accuracy.")
     train, test = np.flatnonzero(in_train & labelled), np.flatnonzero(in_test & labelled)
     if not len(train) or not len(test):
         raise InputError(f"The study needs both training and test rows with a value of {label.name!r}.")
@@ -66,13 +68,3 @@ def hold_out(
     return Split(
         train, test, np.sort(shuffled[np.argsort(turn, kind="stable")[: settings.explained_rows]]), notes
     )
-
-
-def _read_parts(parts: pd.Series) -> np.ndarray:
-    words = parts.fillna("").str.strip().str.lower()
-    if (odd := np.flatnonzero(~words.isin(SPLIT_PARTS))).size:
-        raise InputError(
-            f"The split column {parts.name!r} must say train or test (or validation, which is left out), "
-            f"but row {odd[0] + 1} says something else."
-        )
-    return words.to_numpy()

@@ -53,7 +53,7 @@ class SensorWindows(InputKind):
     offer = "Rows are sensor windows: compress the samples for the model, and plot them for the experts"
     unclaimed = "is not part of the sensor window"
     shown_as = "the plotted signals"
-    without_subject = "One person's windows then fall on both sides of a fold, which flatters every score."
+    has_subjects = True
     no_counterfactuals = "Nobody can be asked to change single samples of a signal."
 
     def claim(self, names: Sequence[str]) -> list[str]:

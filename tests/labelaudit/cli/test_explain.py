@@ -41,6 +41,8 @@ def test_the_command_with_corrected_labels_and_a_row(table, tmp_path, capsys):
         "ill",
         "--split",
         "part",
+        "--keep",
+        "pulse",
         "--classifier",
         "tree",
         "--cores",

@@ -89,7 +89,7 @@ def test_several_label_columns_with_empty_labels_and_classes_that_look_like_form
         **{"+sign": EXAMPLE.table[LABEL].map({"yes": "+ve", "no": "-ve"})},
         grade=(EXAMPLE.table["FL%"].rank() // 51).mask(lambda grades: grades.index < 9),
     )
-    options = {"label": ["+sign", "grade"], "method": "paper", "notify": print}
+    options = {"label": ["+sign", "grade"], "keep": "FL%", "method": "paper", "notify": print}
     write_csv(labelaudit.flag(table, controls=30, **options), tmp_path / "flags.csv")
     scores = labelaudit.evaluate(table, corrected=table, flags=tmp_path / "flags.csv", **options)
     estimated = scores.query("test_labels == 'estimated'")

@@ -25,7 +25,7 @@ def told(frame, **options):
 
 def test_a_clean_file_means_what_it_means_to_pandas(tmp_path):
     example = posture_table(subjects=80)
-    example.table.drop(columns=example.id).assign(unused=np.nan).to_csv(tmp_path / "t.csv", index=False)
+    example.table.drop(columns=example.id).to_csv(tmp_path / "t.csv", index=False)
     expected = pd.read_csv(tmp_path / "t.csv")
     data, _ = load(tmp_path / "t.csv", label="hyperkyphosis")
     assert list(data.labels[0].codes) == list(pd.factorize(expected.pop("hyperkyphosis"), sort=True)[0])
@@ -78,7 +78,7 @@ def test_codes_can_be_declared_categorical():
         (FRAME.assign(label="a"), {}, "only the class 'a'"),
         (FRAME.assign(label=["a", "b"] * 3), {"positive": "c"}, "There are 'a', 'b'"),
         (FRAME.assign(day="2024-01-31"), {"features": ["day"]}, "holds dates"),
-        (pd.DataFrame({"x": 1, "label": range(60)}), {}, "60 different values; the limit"),
+        (pd.DataFrame({"x": [0.5, 1.5] * 30, "label": range(60)}), {}, "60 different values; the limit"),
     ],
 )
 def test_mistakes_name_the_column(frame, options, message):

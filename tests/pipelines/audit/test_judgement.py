@@ -67,20 +67,6 @@ def test_a_model_at_chance_flags_nothing_and_says_so():
     assert "arbitrary" in flags_of({"score": score}, np.roll(codes, 1), probabilities, "paper").warnings[0]
 
 
-def test_a_copy_of_the_label_and_an_id_in_label_order_are_named():
-    score, codes, _, probabilities = simulate(0.1, 0.1)
-    features = {"score": score, "copy": pd.Categorical(codes), "number": np.argsort(np.argsort(codes)) * 1.0}
-    (warning,) = flags_of(features, codes, probabilities).warnings
-    assert warning.startswith("'copy', 'number' each give the label 'finding' away")
-
-
-def test_a_subjects_constant_feature_is_no_giveaway():
-    score, codes, _, probabilities = simulate(0.1, 0.1, rows=60)
-    subjects = np.repeat(np.arange(60), 50)
-    features = {"height": score[subjects], "visit": np.arange(3000.0) % 50}
-    assert not flags_of(features, codes[subjects], probabilities[subjects], groups=subjects).warnings
-
-
 def test_identical_rows_with_different_labels_are_pointed_out():
     score, codes, _, probabilities = simulate(0.1, 0.1)
     score[9], codes[9] = score[4], 1 - codes[4]

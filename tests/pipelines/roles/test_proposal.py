@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
-import pytest
 
 from pipelines.examples import posture_table
 from pipelines.inputs.kind import PlainColumns
-from pipelines.roles.clues import likely_positive
 from pipelines.roles.proposal import propose_for_experts
 from pipelines.roles.record import RoleOptions
 from pipelines.tables.reader import read_table
@@ -35,7 +33,7 @@ def test_nothing_that_tells_the_label_is_shown_by_default():
     )
     assert roles.shown == ("weight", "smoker")
     assert (roles.id, roles.group, roles.rater, roles.labels) == ("RowID", "patient", "rater", ("diagnosis",))
-    assert roles.features == ("weight", "smoker", "ward", "model probability")
+    assert roles.features == ("weight", "smoker", "model probability")
 
 
 def test_what_the_user_says_comes_before_the_proposal():
@@ -76,10 +74,3 @@ def test_both_posture_labels_are_proposed():
         "hyperlordosis",
     ]
     assert "KI%" in roles.shown
-
-
-@pytest.mark.parametrize(
-    ("classes", "positive"), [(("Abnormal", "Normal"), "Abnormal"), (("ja", "nein"), "ja"), (("0", "1"), "1")]
-)
-def test_the_finding_is_the_positive_class(classes, positive):
-    assert likely_positive(classes) == positive

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from labelaudit.accounts.access import SignedInRequest, admin_home, admin_required
 from labelaudit.audits.access import get_dataset, visible_datasets
 from labelaudit.audits.datasets import actions
-from labelaudit.audits.datasets.columns import changed, column_choices, offered_input
-from labelaudit.audits.datasets.confirmation import confirm_columns
+from labelaudit.audits.datasets.columns import UNDECIDED, changed, column_choices, offered_input
+from labelaudit.audits.datasets.confirmation import UndecidedError, confirm_columns
 from labelaudit.audits.datasets.forms import ReadOptionsForm, UploadForm, posted_columns
 from labelaudit.audits.models import Dataset, Run
 from pipelines.errors import InputError
@@ -71,11 +71,13 @@ def columns(request: SignedInRequest, dataset_id: int) -> HttpResponse:
         return redirect("audits:columns", dataset.pk)
     before, as_offered = column_choices(dataset), "as_offered" in request.POST
     labels, changes = posted_columns(before, request.POST)
+    near_copies = request.POST["near_copies"] == "on" if "near_copies" in request.POST else None
     try:
-        notices = confirm_columns(dataset, request.user, labels, changes, as_offered)
+        notices = confirm_columns(dataset, request.user, labels, changes, as_offered, near_copies)
     except InputError as error:
-        posted = changed(before, labels, changes)
-        return _columns_page(request, dataset, choices=posted, error=error.text, as_offered=as_offered)
+        posted = error.choices if isinstance(error, UndecidedError) else changed(before, labels, changes)
+        ticks = {"as_offered": as_offered, "near_copies": near_copies is not False}
+        return _columns_page(request, dataset, choices=posted, error=error.text, **ticks)
     for notice in notices:
         messages.warning(request, notice)
     return redirect("audits:launch", dataset.pk)
@@ -103,7 +105,7 @@ def _columns_page(request: SignedInRequest, dataset: Dataset, **posted: Any) -> 
     preview, form = dataset.preview, ReadOptionsForm(dataset)
     if preview is None:
         mends = dataset.problem and form.fields.get(dataset.problem.option)
-        context = {"dataset": dataset, "options": form, "mends": mends}
+        context: dict[str, Any] = {"dataset": dataset, "options": form, "mends": mends}
         return render(request, "audits/datasets/unread.html", context | posted)
     context = {
         "dataset": dataset,
@@ -112,9 +114,12 @@ def _columns_page(request: SignedInRequest, dataset: Dataset, **posted: Any) -> 
         "choices": column_choices(dataset),
         "offer": offered_input(dataset).offer,
         "as_offered": bool(dataset.input.offer),
+        "near_copies": dataset.roles is None or dataset.roles.near_copies,
         "has_runs": dataset.runs.exists(),
         "separator": MARK_NAMES.get(preview.separator, preview.separator),
         "decimal": MARK_NAMES.get(preview.decimal or ""),
         "head_columns": preview.columns[: len(preview.head[0].cells)],
     }
-    return render(request, "audits/datasets/columns.html", context | posted)
+    context |= posted
+    context["undecided"] = [choice for choice in context["choices"] if choice.role == UNDECIDED]
+    return render(request, "audits/datasets/columns.html", context)

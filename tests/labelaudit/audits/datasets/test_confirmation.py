@@ -17,7 +17,7 @@ TABLE = pd.DataFrame(
         "weight": [60.5 + n for n in range(60)],
         "height": [150.5 + n * 7 % 40 for n in range(60)],
         "predicted gait": ["limp", "even", "even", "limp", "even"] * 12,
-        "predicted spine": ["bent", "straight", "straight", "straight"] * 15,
+        "predicted spine": ["bent", "bent", "straight", "straight"] * 15,
         "gait": ["limp", "even"] * 30,
         "diagnosis": ["bent", "straight", "straight"] * 20,
     }
@@ -43,7 +43,7 @@ def test_untouched_columns_get_the_roles_that_a_command_would_give(client, owner
     expected = propose_roles(load_table(dataset), RoleOptions(["gait"]), dataset.input).roles
     assert dataset.roles.features == expected.features == ("weight", "height", "predicted spine", "diagnosis")
     assert dataset.roles.shown == ("weight", "height")
-    assert "“predicted gait” now has the role “Ignored”, because it looks like another version" in page
+    assert "“predicted gait” now has the role “Ignored”, because it looks like another opinion" in page
 
 
 def test_a_role_that_the_admin_gave_is_kept(owner, dataset):
@@ -51,3 +51,4 @@ def test_a_role_that_the_admin_gave_is_kept(owner, dataset):
     confirm_columns(dataset, owner, ["gait"], {"predicted gait": ColumnChange(role="category")}, None)
     dataset.refresh_from_db()
     assert dataset.roles.features == ("weight", "predicted gait", "predicted spine")
+    assert "predicted gait" not in dataset.roles.shown

@@ -44,7 +44,7 @@ def test_raw_recordings_become_a_dataset_of_windows(client, owner, run_jobs):
     assert roles[1:6] == [
         "group",
         "ignored",
-        "ignored",
+        "split",
         "label",
         "number",
     ]

@@ -1,0 +1,35 @@
+"""A proposal in words, for a user who has named the columns through options."""
+
+from collections.abc import Iterator
+
+from pipelines.errors import ColumnQuestion, Decision
+from pipelines.inputs.kind import InputKind
+from pipelines.roles.record import NEAR_COPIES, Doubt, Proposal, RoleOptions
+from pipelines.tables.spellings import some
+
+
+def question(doubt: Doubt) -> ColumnQuestion:
+    columns = list(doubt.columns)
+    ways: list[tuple[str, str | list[str] | bool, str]]
+    if doubt.role == "group":
+        ways = [("group", name, "it is the subject") for name in columns]
+        ways += [("keep", columns, "use for the model"), ("group", False, "there are no subjects")]
+    else:
+        ways = [("ignore", columns, "leave out"), ("keep", columns, "use for the model")]
+    return ColumnQuestion(doubt.text, ways)
+
+
+def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterator[str]:
+    roles = proposal.roles
+    if roles.group and not said.group:
+        yield Decision(f"Each subject in column {roles.group!r} stays in one fold.", "group")
+    if roles.near_copies:
+        yield Decision(NEAR_COPIES, "group")
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in proposal.reasons.items():
+        unwanted = said.features is not None and name not in roles.opinions
+        if not (unwanted or name in (roles.group, *roles.features, *said.ignore) or reason == kind.unclaimed):
+            by_reason.setdefault(reason, []).append(name)
+    for reason, names in by_reason.items():
+        which = f"column {names[0]!r}: it" if len(names) == 1 else f"columns {some(names)}: each"
+        yield Decision(f"Left out {which} {reason}.", "keep")

@@ -1,0 +1,174 @@
+"""Weigh what the cells say of the columns that the user has left open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pipelines.errors import InputError
+from pipelines.roles import clues, splits
+from pipelines.roles.codes import Codes
+from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
+from pipelines.roles.opinions import find_opinions, fixes_label
+from pipelines.roles.record import Doubt
+from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects
+from pipelines.tables.spellings import shorten, some
+from pipelines.tables.table import Table
+from pipelines.tables.values import read_categories, read_classes
+
+SUBJECT = "gathers the rows of one subject"
+
+
+@dataclass
+class Evidence:
+    """Each step takes the columns that it can account for out of `free`."""
+
+    table: Table
+    labels: Sequence[str]
+    free: list[str]
+    single: dict[str, str | None]  # by role; None where the user has declined it
+    reasons: dict[str, str] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    opinions: list[str] = field(default_factory=list)
+    _codes: dict[str, Codes | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.sample = self.table.sample()
+        self.given = [read_classes(self.table, label).codes for label in self.labels]
+
+    def take(self, name: str, reason: str, role: str = "") -> None:
+        """The column gets the role, if that is still open, and is otherwise left out."""
+        self.reasons[name] = reason
+        if role:
+            self.single.setdefault(role, name)
+        if name in self.free:
+            self.free.remove(name)
+
+    def ask(self, names: Sequence[str], role: str, text: str) -> None:
+        self.doubts.append(Doubt(tuple(names), role, text))
+        self.free = [name for name in self.free if name not in names]
+
+    def find_opinions(self, names: Sequence[str], ask: bool) -> None:
+        for label in self.labels:
+            sure, doubtful = find_opinions(self.sample, names, label)
+            for name, share in sure.items():
+                agreement = f" (it agrees on {share:.0%} of rows)" if share else ""
+                self.take(name, f"looks like another opinion on {shorten(label)}{agreement}")
+            self.opinions += [name for name in sure if name not in self.opinions]
+            if ask and (asked := [name for name in doubtful if name in self.free]):
+                self.ask(
+                    asked,
+                    "ignored",
+                    f"{some(asked)} and the label {shorten(label)} agree on at least "
+                    f"{int(100 * min(map(doubtful.__getitem__, asked)))}% of rows. Another opinion would "
+                    "hide wrong labels, but a symptom or test result helps to find them.",
+                )
+
+    def find_plain_cases(self) -> None:
+        table = self.table
+        for name in list(self.free):
+            unnamed = not table.header[table.positions[name]].strip() and table.header_line is not None
+            if clues.TRACE.fullmatch(name):
+                self.take(name, "comes from an earlier audit")
+            elif self._is_constant(name):
+                self.take(name, "is empty" if table.column(name).kind == "empty" else "never varies")
+            elif splits.is_split(self.sample, name):
+                self.take(name, "says which rows are for training and which for testing", "split")
+            elif splits.numbers_folds(self.sample, name):
+                self.take(name, "numbers the folds of another cross-validation")
+            elif clues.is_rater(name):
+                self.take(name, "is named like the original rater", "rater")
+            elif table.column(name).kind == "date":
+                self.take(name, "holds dates")
+            elif unnamed and 2 * (table.text(name).str.strip() != "").sum() < len(table):
+                self.take(name, "has no name and few values")
+
+    def find_ids(self, ask: bool) -> None:
+        for codes in sorted(self._coded(), key=lambda codes: not codes.has_id_name):
+            verdict = is_id(codes, self.given)
+            if verdict == "perhaps" and ask:
+                self.ask(
+                    [codes.name],
+                    "ignored",
+                    f"The table is sorted by {shorten(codes.name)}, whose whole numbers hardly ever repeat. "
+                    "An id could hide wrong labels, but a measurement helps to find them.",
+                )
+            elif verdict is True and has_many_repeats(codes):
+                self.take(codes.name, SUBJECT, "group")
+            elif verdict is True and (flaws := id_flaws(codes)):
+                self.take(codes.name, f"looks like an id, but {flaws}")
+            elif verdict is True:
+                self.take(codes.name, "looks like an id", "id")
+
+    def find_subjects(self, features: Sequence[str], needs_one: bool) -> None:
+        """`features` are those already settled. Where a kind of input `needs_one`, any candidate is asked."""
+        comparison = Comparison(self.table, [*features, *self.free], self.given)
+        found = find_subjects(self._coded(), comparison)
+        for name in filter(None, [found.group, *found.others]):
+            self.take(name, SUBJECT, "group")
+        if "group" in self.single:
+            return
+        if found.doubtful:
+            self.ask(
+                found.doubtful,
+                "group",
+                f"Rows with the same {' or '.join(map(shorten, found.doubtful))} seem to belong together. "
+                "If they are one subject's, they must stay in one fold.",
+            )
+        elif needs_one and (names := [one.name for one in self._coded() if _has_groups(one)]):
+            text = f"One person's rows must be held out together, and {some(names)} could name the person."
+            self.ask(names, "group", text)
+
+    def find_giveaways(self, alone: bool) -> None:
+        """`alone`: no feature is settled, so that the last column has to stay."""
+        for codes in self._coded():
+            if any(counts_within(codes, label) for label in self.given):
+                self.take(codes.name, "numbers the rows of each class")
+        for name in list(self.free):
+            if self.table.column(name).kind == "text":
+                self.take(name, "holds free text or ids")
+        for label in self.labels:
+            given = read_classes(self.sample, label).codes
+            doubtful: list[str] = []
+            for name in [name for name in self.free if _is_readable(self.sample, name)]:
+                verdict = len(self.free) > alone and fixes_label(self.sample, name, given)
+                if verdict == "perhaps":
+                    doubtful.append(name)
+                elif verdict:
+                    self.take(name, f"fixes the label {shorten(label)}, and would hide every wrong one")
+            if doubtful:
+                self.ask(
+                    doubtful,
+                    "ignored",
+                    f"The label {shorten(label)} can be read off {some(doubtful)} almost without exception. "
+                    "Something recorded after the label would hide every wrong one, but it may also be the "
+                    "measurement to judge by.",
+                )
+
+    def drop_unreadable(self) -> None:
+        """A column that will be no feature must not raise a question about its decimal marks."""
+        self.free = [name for name in self.free if _is_readable(self.table, name)]
+
+    def _coded(self) -> list[Codes]:
+        self._codes |= {name: Codes.of(self.table, name) for name in self.free if name not in self._codes}
+        return [codes for name in self.free if (codes := self._codes[name]) and codes.filled]
+
+    def _is_constant(self, name: str) -> bool:
+        """One value beside empty cells is not constant: it may be a ticked box."""
+        column = self.table.column(name)
+        if column.kind == "category":
+            few = len(self.table.distinct(name).cells) <= splits.MOST_SPELLINGS
+            return few and not np.ptp(read_categories(self.table, name).spelling_codes)
+        return column.kind == "empty" or bool((column.numbers == column.numbers[0]).all())
+
+
+def _is_readable(table: Table, name: str) -> bool:
+    try:
+        table.column(name)
+    except InputError:
+        return False
+    return True
+
+
+def _has_groups(codes: Codes) -> bool:
+    return FEWEST_SUBJECTS <= len(codes.sizes) <= codes.filled / 3 and codes.filled > len(codes.table) / 2
