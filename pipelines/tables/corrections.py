@@ -36,7 +36,10 @@ def patch_upload(upload: bytes, table: Table, changes: Sequence[Change], *, gzip
     """`table` is what the reader made of `upload`. Raises `NotPatchableError` rather than guess."""
     if not (patch := FORMATS[table.origin.format].patch):
         raise NotPatchableError
-    patched = function(patch)(raw := unpacked(upload), table, changes)
+    raw = unpacked(upload)
+    # Even without changes, a text may hold formulas, and a workbook may be of a kind that is only converted.
+    is_needed = changes or table.origin.format in ("text", "workbook")
+    patched = function(patch)(raw, table, changes) if is_needed else Patched(raw)
     if not gzipped:
         return patched
     is_same = patched.content == raw and upload.startswith(GZIP)

@@ -18,6 +18,7 @@ from xlsxwriter.utility import xl_col_to_name
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
 from pipelines.tables.conversions import in_file_order
+from pipelines.tables.formats.workbook.markup import UNWRITABLE, escaped
 from pipelines.tables.grid import as_text, text_table
 from pipelines.tables.numerals import matches
 from pipelines.tables.table import Table
@@ -32,8 +33,6 @@ BARE_NUMBER = r"^\s*[+-]?(0|[1-9]\d{0,14})([.,][\d.,]+)?([eE][+-]?\d+)?\s*$"
 ISO_DATE = r"^(19\d[1-9]|19[1-9]0|2\d{3})-\d\d-\d\d( \d\d:\d\d:\d\d)?$"
 DATE_STYLES = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")  # styles 1 and 2
 DAY_ZERO = pd.Timestamp("1899-12-30")
-ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-UNWRITABLE = "[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]"
 
 
 def table_to_xlsx(table: Table, codes: Collection[str] = (), progress: Progress = silent) -> bytes:
@@ -124,16 +123,11 @@ def _contents(cells: pa.ChunkedArray, numbers: np.ndarray) -> pa.Array:
         days = pa.array((moments - DAY_ZERO) / pd.Timedelta(days=1)).cast(pa.string())
         style = pc.if_else(matches(texts, ":"), "2", "1")
         values = pc.coalesce(values, _joined(' s="', style, '"><v>', days, "</v>"))
-    texts = pc.replace_substring_regex(texts, "_(x[0-9a-fA-F]{4}_)", r"_x005F_\1")  # Excel's own escape
-    if (is_odd := matches(texts, UNWRITABLE)).any():
-        escaped = [re.sub(UNWRITABLE, _escape, text) for text in texts.filter(is_odd).to_pylist()]
-        texts = pc.replace_with_mask(texts, pa.array(is_odd), pa.array(escaped))
+    if (is_odd := matches(texts, f"{UNWRITABLE}|_x")).any():
+        odd = texts.filter(is_odd).to_pylist()
+        texts = pc.replace_with_mask(texts, pa.array(is_odd), pa.array(map(escaped, odd)))
     texts = pc.if_else(pc.equal(texts, ""), None, texts)
     return pc.coalesce(values, _joined(' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is>"))
-
-
-def _escape(found: re.Match[str]) -> str:
-    return ENTITIES.get(found[0], f"_x{ord(found[0]):04X}_")
 
 
 def _joined(*pieces: str | pa.Array) -> pa.Array:

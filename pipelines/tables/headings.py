@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-SENTENCE = re.compile(r"\?\s*$|(\S+\s+){3}\S")
+SENTENCE = re.compile(r"[?\uff1f\u061f]\s*$|(\S+\s+){3}\S")
 MARKUP = re.compile(r'\s*\{".*\}\s*$')  # such as the third line of a Qualtrics export
 NEARLY_AS_MANY = 0.7
 
@@ -21,6 +21,13 @@ def choose_header(rows: dict[int, list[str]]) -> int:
         is_prose and name_count(above) >= NEARLY_AS_MANY * names
     )
     return best - 1 if is_description and all(map(str.strip, above)) else best
+
+
+def numbers_groups(header: list[str], row: list[str]) -> bool:
+    """Whether `row` is 1 and 2 under `Jump`, with nothing under the names that head a single column."""
+    gaps = [not name.strip() for name in header]
+    spanned = [gap or next_gap for gap, next_gap in zip(gaps, [*gaps[1:], False], strict=True)]
+    return not (gaps[0] or all(spanned)) and spanned == [bool(cell.strip()) for cell in row]
 
 
 def joined_names(upper: list[str], lower: list[str], header: list[str], used: list[int]) -> list[str] | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError, Question
 from pipelines.tables.grid import Grid
-from pipelines.tables.headings import choose_header, joined_names
+from pipelines.tables.headings import choose_header, joined_names, numbers_groups
 from pipelines.tables.numerals import matches
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.resemblance import HEADING_ROWS, Resemblance
@@ -58,7 +58,8 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         names = grid.rows(np.array([header]))[header]
         candidates = candidates[candidates > header]
         for position, row in grid.rows(candidates[:HEADING_ROWS]).items():
-            if not body.is_heading(row) or row == names:
+            is_numbering = position == header + 1 and numbers_groups(names, row)
+            if not (body.is_heading(row) or is_numbering) or row == names:
                 break
             skipped[position] = UNITS
     skipped = _interruptions(grid, candidates, filled, body, names) | skipped

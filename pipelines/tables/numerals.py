@@ -86,27 +86,36 @@ def read_numerals(cells: pa.Array) -> Numerals:
 def find_notation(sample: pa.Table, stated: str | None, point_is_usual: bool) -> tuple[str | None, list[int]]:
     """The decimal mark, if the columns show one and agree, and the columns in which `1,3` is two choices."""
     marks: dict[int, set[str]] = {}
-    ticks: dict[int, int] = {}
+    ticks: dict[int, list[list[int]]] = {}
     for position, cells in enumerate(sample.columns):
         if is_number(cells):
             continue
         numerals = read_numerals(pc.unique(cells))
-        if (most := _most_ticks(numerals.texts.filter(~numerals.missing))) > 1:
-            ticks[position] = most
+        if ticked := _ticks(numerals.texts.filter(~numerals.missing)):
+            ticks[position] = ticked
         if 2 * numerals.valid.sum() > (~numerals.missing).sum():
             marks[position] = numerals.evident_marks()
     elsewhere = {stated} if stated else {mark for at in marks.keys() - ticks.keys() for mark in marks[at]}
     uses_points = elsewhere == {"."} or (not elsewhere and point_is_usual)
-    lists = [position for position, most in ticks.items() if uses_points or most > 2]
+    lists = [
+        position
+        for position, ticked in ticks.items()
+        if elsewhere == {"."} or max(map(len, ticked)) > 2 or (uses_points and _recur(ticked))
+    ]
     shown = {mark for position in marks.keys() - set(lists) for mark in marks[position]}
     return stated or (shown.pop() if len(shown) == 1 else None), lists
 
 
-def _most_ticks(texts: pa.Array) -> int:
-    """Choices start from 1, are ticked once, and mostly turn up in first place too. 0 if these are none."""
-    if not matches(texts, r"^[1-9]\d?(, ?[1-9]\d?)*$").all():
-        return 0
-    lists = [text.replace(" ", "").split(",") for text in texts.to_pylist()]
+def _ticks(texts: pa.Array) -> list[list[int]]:
+    """Each cell's choices, if that is what they can be: from 1, ticked once, and in order or recurring."""
+    if not matches(texts, r"^(-\d+|[1-9]\d?(, ?[1-9]\d?)*)$").all() or not matches(texts, ",").any():
+        return []
+    lists = [list(map(int, text.split(","))) for text in texts.to_pylist()]
+    is_plausible = all(one == sorted(one) for one in lists) or _recur(lists)
+    return lists if is_plausible and all(len(set(one)) == len(one) for one in lists) else []
+
+
+def _recur(lists: list[list[int]]) -> bool:
+    """Choices mostly turn up in first place too. Half grades end in 5."""
     later, first = {tick for one in lists for tick in one[1:]}, {one[0] for one in lists}
-    is_plausible = all(len(set(one)) == len(one) for one in lists) and 2 * len(later & first) >= len(later)
-    return max(map(len, lists), default=0) if is_plausible and later != {"5"} else 0  # not half grades
+    return 2 * len(later & first) >= len(later) and later != {5}

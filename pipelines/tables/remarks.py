@@ -12,7 +12,8 @@ from pipelines.tables.values import placeholders
 
 LISTED = 5
 SERIAL_DAYS = (32_874, 51_136)  # 1990 to 2040
-MISSING_CODES = [sign * nines for sign in (-1, 1) for nines in (9, 99, 999, 9999, 99999, 99.9, 999.9)]
+HIGH_CODES = (7, 8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9999, 99999, 99.9, 999.9)
+MISSING_CODES = [-1, *(sign * code for sign in (-1, 1) for code in HIGH_CODES)]
 
 
 def file_remarks(table: Table) -> list[str]:
@@ -40,11 +41,9 @@ def number_remarks(table: Table, name: str) -> list[str]:
         remarks.append(f"Column {shorten(name)}: used as numbers, but these may be Excel's dates.")
     for extreme in sorted({low, high}.intersection(MISSING_CODES)):
         others = numbers[~np.isin(numbers, MISSING_CODES)]
-        largest, is_only_negative = (
-            np.fmax.reduce(np.abs(others), initial=0),
-            extreme < 0 and not (others < 0).any(),
-        )
-        if largest and (abs(extreme) > 3 * largest or is_only_negative):
+        largest = np.fmax.reduce(np.abs(others), initial=0)
+        is_only_negative = extreme < 0 and largest > 2 and not (others < 0).any()
+        if largest and (abs(extreme) > 3 * max(largest, 1) or is_only_negative):
             remarks.append(
                 f"Column {shorten(name)}: {extreme:g} counts as a value. If it is not, declare it missing."
             )
@@ -84,7 +83,9 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
     remarks += [
         f"Column {shorten(name)}: {shorten(mark)} counts as a class. If it is not, declare it missing."
         for mark in classes.names
-        if fold(mark) in ("na", "n/a", "nan", "null") or (mark == "9" and "8" not in classes.names)
+        if fold(mark) in ("na", "n/a", "nan", "null")
+        or (mark == "9" and "8" not in classes.names)
+        or (not mark.strip("-\u2013\u2014") and "+" not in "".join(classes.names))
     ]
     return remarks
 

@@ -20,6 +20,7 @@ TRUTHS = {
     **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "1"), "1"),
 }
 PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
+STORED_NUMBER = re.compile(r"0|-?[1-9]\d{0,14}|-?(0|[1-9]\d*)\.\d*[1-9]")  # these read back as typed
 
 
 def tidy(text: str) -> str:

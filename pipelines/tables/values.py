@@ -27,7 +27,7 @@ from pipelines.tables.table import Table
 NO_LABEL_MARKS = ("?", "#N/A", "#NV", "#NULL!", "#VALUE!", "#REF!")
 NO_CATEGORY_MARKS = ("NA", "N/A", "NaN", "null", "<NA>", *NO_LABEL_MARKS[1:])
 DOTS = re.compile(r"\.[a-z.]?")  # how SAS and Stata write a missing value
-NINES = re.compile(r"-9+|99+")
+CODES = re.compile(r"-[7-9]|-?(9+[7-9]|77+|88+)")  # surveys count down from -9, 99 or 999
 MAX_SPELLINGS = 4 * MAX_CLASSES  # a column with more is refused before they are compared one by one
 
 
@@ -42,9 +42,9 @@ def read_classes(table: Table, name: str) -> Categories:
 
 
 def placeholders(table: Table, name: str) -> list[str]:
-    """Dots, and nines unlike any class (-9 among 0 and 1, but not 99 among 10 and 20), beside two classes."""
+    """Dots, and codes unlike any class (-9 among 0 and 1, but not 99 among 10 and 20), beside two classes."""
     keys = _class_keys(table, name)
-    others = {key for key in keys if not (DOTS.fullmatch(key) or NINES.fullmatch(key))}
+    others = {key for key in keys if not (DOTS.fullmatch(key) or CODES.fullmatch(key))}
     if len(others) < 2 or table.options.exact_spelling:
         return []
     digits = max(len(run) for key in others for run in re.findall(r"\d*", key))
@@ -52,7 +52,9 @@ def placeholders(table: Table, name: str) -> list[str]:
     return sorted(
         key
         for key in keys - others
-        if key[0] == "." or (key[0] == "-" and not has_negatives) or key.count("9") > digits
+        if key[0] == "."
+        or len(key.lstrip("-")) > digits
+        or (key[0] == "-" and not has_negatives and key[1:] not in others)
     )
 
 

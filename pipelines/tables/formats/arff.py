@@ -56,8 +56,6 @@ def _text(value: str) -> str:
 
 
 def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
-    if not changes:
-        return Patched(raw)
     given = _lines(as_utf8(raw, table.options.encoding)[0])
     lines, declarations = list(given), list(_header(given)[0])
     for change in changes:

@@ -36,7 +36,3 @@ def spliced(content: bytes, edits: Iterable[Edit]) -> Iterator[bytes | memoryvie
         yield replacement
         position = stop
     yield whole[position:]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

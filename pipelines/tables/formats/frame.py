@@ -46,7 +46,8 @@ def frame_cells(frame: pd.DataFrame) -> pa.Table:
 
 
 def _is_compound(series: pd.Series) -> bool:
-    return series.dtype == object and any(issubclass(kind, COMPOUND) for kind in set(map(type, series)))
+    values = series.cat.categories if isinstance(series.dtype, pd.CategoricalDtype) else series
+    return values.dtype == object and any(issubclass(kind, COMPOUND) for kind in set(map(type, values)))
 
 
 def _in_full(value: Any) -> str:

@@ -57,14 +57,14 @@ def _expanded_bytes(values: pa.Array) -> int:
 
 
 def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
-    if not changes:
-        return Patched(raw)
     file, by_column = pq.ParquetFile(io.BytesIO(raw)), defaultdict(list)
     stored, notes = file.read(), []
     for change in changes:
-        by_column[table.header[table.positions[change.column]]].append(change)
-    for name, own in by_column.items():
-        position, values = stored.column_names.index(name), stored[name].combine_chunks()
+        by_column[table.positions[change.column]].append(change)
+    for at, own in by_column.items():
+        name = table.header[at]  # which may occur twice, and pandas moves its index to the front
+        position = stored.schema.get_all_field_indices(name)[table.header[:at].count(name)]
+        values = stored[position].combine_chunks()
         try:
             values = _changed(values, own)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -101,16 +101,9 @@ def _changed(values: pa.Array, changes: Sequence[Change]) -> pa.Array:
         sources[change.row] = (
             len(values) + lacking.index(change.new) if change.model is None else change.model
         )
-    if lacking and isinstance(values, pa.DictionaryArray):
-        known = values.dictionary.to_pylist()
-        new = pa.array(lacking).cast(values.type.value_type).to_pylist()
-        known += [value for value in new if value not in known]
-        added = pa.array(map(known.index, new), values.type.index_type)
-        values = pa.DictionaryArray.from_arrays(
-            pa.concat_arrays([values.indices, added]),
-            pa.array(known, values.type.value_type),
-            ordered=values.type.ordered,
-        )
-    elif lacking:
-        values = pa.concat_arrays([values, pa.array(lacking).cast(values.type)])
+    if lacking:
+        new = pa.array(lacking)
+        if isinstance(values, pa.DictionaryArray):
+            new = new.cast(values.type.value_type).dictionary_encode()
+        values = pa.concat_arrays([values, new.cast(values.type)])
     return values.take(sources)

@@ -32,7 +32,15 @@ def read(raw: bytes, options: ReadOptions) -> Grid:
         check_shape(len(rows), len(names))
     if len(rows) == 1 and any(isinstance(value, list | dict) for value in names.values()):
         raise InputError("The file is one JSON object. Save it with one object for each row (JSON lines).")
-    return read_frame(pd.DataFrame(rows, dtype=object), Origin("JSON", encoding))
+    frame = pd.DataFrame(rows, dtype=object)
+    numbers = [
+        i for i, (_, cells) in enumerate(frame.items()) if any(type(x) is float for x in cells.dropna())
+    ]
+    try:
+        return read_frame(frame, Origin("JSON", encoding, number_columns=numbers))
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start])
+        raise InputError(f"A text holds {half}, which is half a character. Remove it.") from None
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -54,8 +62,6 @@ def _after(gap: re.Pattern[str], text: str, position: int) -> int:
 
 
 def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
-    if not changes:
-        return Patched(raw)
     text = as_utf8(raw, table.options.encoding)[0].decode()
     starts, edits = [start for start, _ in _rows(text)], []
     for change in changes:

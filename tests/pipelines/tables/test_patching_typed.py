@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
+from pipelines.tables.formats.statistical.patch import REWRITTEN
 from pipelines.tables.reader import read_table
 from pipelines.tables.values import read_label
 from tests.support.decisions import patched
@@ -77,7 +78,7 @@ def test_spss_changes_only_the_decided_codes(tmp_path, packing):
         ("word", {0: "not at all", 1: "yes", 22: "maybe"}, {0: "not at all", 1: "yes", 22: "maybe"}),
     ]:
         corrected = patched(upload, decided, column)
-        assert not corrected.notes and corrected.content[:176] == upload[:176]
+        assert REWRITTEN not in corrected.notes and corrected.content[:176] == upload[:176]
         assert_only_changed(pyreadstat.read_sav, upload, corrected.content, column, stored)
 
 
@@ -98,6 +99,46 @@ def test_a_label_that_needs_a_code_or_more_room_has_the_file_written_anew(tmp_pa
     assert "written anew" in corrected.notes[0]
     longer = {0: "only on some days of the week"}
     assert_only_changed(read, upload, patched(upload, longer, "word").content, "word", longer)
+
+
+@pytest.mark.parametrize(
+    ("codes", "names", "missing", "new"),
+    [
+        ([0.0, 1.0], None, [9], "9"),
+        ([0.0, 1.0], None, [9], "unsure"),
+        ([1.0, 2.0], {1: "a", 2: "b"}, [{"lo": 3, "hi": float("inf")}], "007"),
+        (["m", "f"], {"m": "male", "f": "female"}, ["x"], "x"),
+        (["m", "f"], {"m": "male", "f": "female"}, ["x"], "f"),
+    ],
+)
+def test_a_new_class_takes_no_code_that_means_something_else(tmp_path, codes, names, missing, new):
+    frame, path = pd.DataFrame({"x": range(6), "label": codes * 3}), tmp_path / "table"
+    pyreadstat.write_sav(
+        frame, path, variable_value_labels=names and {"label": names}, missing_ranges={"label": missing}
+    )
+    corrected = patched(path.read_bytes(), {0: new})
+    assert list(read_table(corrected.content).text("label")) == [new, *read_table(path).text("label")[1:]]
+    assert f"{new!r} has the code" in corrected.notes[-1]
+
+
+def test_a_class_whose_own_code_is_declared_missing_says_so(tmp_path):
+    notes = patched(spss(tmp_path), {0: "refused"}).notes
+    assert notes == ["In label, 'refused' has the code 98, which the file declares missing."]
+
+
+def test_a_stata_file_that_is_written_anew_keeps_its_kinds_of_missing(tmp_path):
+    frame = pd.DataFrame({"pain": [1, "a", 2, "b"], "label": [1, 2, "a", 1]})
+    tags, names = {"pain": ["a", "b"], "label": ["a"]}, {"label": {1: "well", 2: "ill"}}
+    pyreadstat.write_dta(frame, tmp_path / "table", missing_user_values=tags, variable_value_labels=names)
+    corrected = patched(upload := (tmp_path / "table").read_bytes(), {0: "unsure"}).content
+    assert_only_changed(pyreadstat.read_dta, upload, corrected, "label", {0: 3}, ["missing_user_values"])
+
+
+def test_parquet_with_a_repeated_name_and_a_dictionary_of_bytes():
+    columns = [pa.array([b"\xff", b"a"] * 2).dictionary_encode(), list("abab"), list("xyxy")]
+    pq.write_table(pa.table(columns, ["scan", "label", "label"]), upload := io.BytesIO())
+    after = pq.ParquetFile(io.BytesIO(patched(upload.getvalue(), {0: "y"}, "label (2)").content)).read()
+    assert [column.to_pylist() for column in after.columns] == [[b"\xff", b"a"] * 2, [*"abab"], [*"yyxy"]]
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,9 @@ def test_each_cell_keeps_its_type_where_booleans_and_numbers_are_mixed():
     assert labels(corrected) == ["False", "False", "1.0", "1.0", "True", "False"]
 
 
-@pytest.mark.parametrize(("new", "stored"), [("2", "2.0"), ("<unsure>", "'<unsure>'")])
+@pytest.mark.parametrize(
+    ("new", "stored"), [("2", "2.0"), ("<unsure>", "'<unsure>'"), ("_x0041_", "'_x0041_'")]
+)
 def test_a_class_that_no_cell_holds(new, stored):
     assert labels(patched(workbook([0, 1] * 3), {0: new}).content)[0] == stored
 

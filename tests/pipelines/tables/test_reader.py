@@ -154,6 +154,21 @@ def test_a_title_is_not_joined_to_a_header_that_has_gaps():
     assert read(xlsx(Data=[["Study", *[""] * 5, "Draft"], *CELLS])).names == HEADER
 
 
+def test_numbered_trials_under_a_merged_name_are_no_row():
+    header = [["nr", "Jump", "", "Sprint", "", "label"], ["", 1, 2, 1, 2, ""]]
+    table = read(xlsx(Data=[*header, *([n, 30 + n, 33 + n, 5 + n, 6 + n, "ab"[n % 2]] for n in range(12))]))
+    assert (table.names[1:5], len(table)) == (["Jump 1", "Jump 2", "Sprint 1", "Sprint 2"], 12)
+
+
+def test_a_number_in_json_is_no_thousand_beside_texts_with_decimal_commas():
+    table = read("".join(f'{{"x": {n}.125, "typed": "{n},7"}}\n' for n in (1, 2, 3)))
+    assert list(table.column("x").numbers) == [1.125, 2.125, 3.125]
+
+
+def test_a_long_id_in_a_workbook_is_written_in_digits():
+    assert read(xlsx(Data=[*CELLS, [2e16, *CELLS[1][1:]]])).text("id").iloc[-1] == "2" + "0" * 16
+
+
 def test_a_header_of_two_merged_rows_is_joined():
     header = [["nr", "Vorher", "", "Nachher", "", "Befund"], ["", "Puls", "Druck", "Puls", "Druck", ""]]
     table = read(
@@ -169,6 +184,8 @@ def test_a_header_of_two_merged_rows_is_joined():
         (["1", "2,4", "1,2", "4"], "0.5", "category"),
         (["1", "2,4", "1,2", "4"], "0,7", "number"),
         (["1", "1,5", "4,5", "5"], "7", "number"),
+        (["1", "1,5", "2,3", "-99"], "0.5", "category"),
+        (["36", "36,6", "37,2", "38,1"], "0.5", "number"),
     ],
 )
 def test_ticked_boxes_are_told_from_decimal_commas(cells, other, kind):
@@ -182,6 +199,8 @@ def test_ticked_boxes_are_told_from_decimal_commas(cells, other, kind):
         (["1", "2", "-99"], ("1", "2")),
         (["ja", "nein", ".a"], ("ja", "nein")),
         (["WAHR", "FALSCH", "WAHR", "FALSCH", "1", "0"], ("FALSCH", "WAHR")),
+        (["0", "1", "-77", "998"], ("0", "1")),
+        (["-7", "0", "7"], ("-7", "0", "7")),
         (["10", "20", "99"], ("10", "20", "99")),
         (["-9", "-3", "3"], ("-9", "-3", "3")),
     ],
@@ -194,9 +213,17 @@ def test_marks_for_no_label_and_spellings_of_truth_are_no_classes(labels, classe
     assert set(read_classes(read(content, exact_spelling=True), "label").names) == set(labels)
 
 
-@pytest.mark.parametrize(("lowest", "has_remark"), [(0, True), (-8, False)])
-def test_a_lone_minus_nine_gets_a_remark(lowest, has_remark):
-    table = read(csv([[str(x), "ab"[x % 2]] for x in (-9, *range(lowest, 30))], ["x", "label"]))
+@pytest.mark.parametrize(("mark", "other", "has_remark"), [("-", "ill", True), ("-", "+", False)])
+def test_a_dash_among_the_classes_gets_a_remark_unless_it_opposes_a_plus(mark, other, has_remark):
+    table = read(csv([[str(n), label] for n, label in enumerate([mark, other] * 4)], ["x", "label"]))
+    assert bool(label_remarks(table, "label", read_classes(table, "label"))) == has_remark
+
+
+@pytest.mark.parametrize(
+    ("code", "lowest", "has_remark"), [(-9, 0, True), (-1, 0, True), (-77, 0, True), (-9, -8, False)]
+)
+def test_a_lone_negative_code_gets_a_remark(code, lowest, has_remark):
+    table = read(csv([[str(x), "ab"[x % 2]] for x in (code, *range(lowest, 30))], ["x", "label"]))
     assert bool(number_remarks(table, "x")) == has_remark
 
 
@@ -281,6 +308,9 @@ def test_another_encoding_can_be_named():
         (bytes(range(256)), "not a table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\2", "not a table"),
         (csv([[f'"{";".join(row)}"'] for row in [HEADER, *ROWS]], None), "whole line is in quotes"),
+        (csv([[f'"{",".join(row)}";;'] for row in [HEADER, *ROWS]], None), "whole line is in quotes"),
+        (csv([[f'"{",".join(row)}"'] for row in ROWS]), "whole line is in quotes"),
+        ('{"x": "\\ud83d"}\n{"x": "a"}', "half a character"),
         (SAVINGS["ARFF"] + "P15,30\n", "Line 24 has 2 values"),
         (SAVINGS["Stata"][:900], "damaged"),
         (csv().encode("utf-16-le"), "UTF-16"),

@@ -19,18 +19,16 @@ import pyreadstat
 from pipelines.tables.formats.changes import Change, NotPatchableError, Patched
 from pipelines.tables.formats.statistical import spss, stata
 from pipelines.tables.formats.statistical.reader import ERRORS
-from pipelines.tables.spellings import PLAIN_NUMBER, fold
+from pipelines.tables.spellings import STORED_NUMBER, fold, shorten
 from pipelines.tables.table import Table
 
 REWRITTEN = (
-    "A new label did not fit its cell, so the file was written anew. It keeps values, labels, formats and "
-    "declared missing values, but not storage types, weights, variable sets or custom attributes."
+    "A decided label needs more than its cell, so the file was written anew. It keeps values, labels, "
+    "formats and declared missing values, but not storage types, weights, variable sets or custom attributes."
 )
 
 
 def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
-    if not changes:
-        return Patched(raw)
     is_spss = table.origin.format == "SPSS"
     encoding = None if is_spss else table.options.encoding
     read = partial(
@@ -43,46 +41,63 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
     names = {change.column: about.column_names[table.positions[change.column]] for change in changes}
     given = read(io.BytesIO(raw), usecols=list(names.values()))[0]
     labels = {name: dict(known) for name, known in about.variable_value_labels.items()}
-    values = {}
+    values, notes = {}, {}
     for change in changes:
         name = names[change.column]
-        values[change.row, table.positions[change.column]] = (
-            _stored_value(change.new, name, given[name], about, labels)
-            if change.model is None
-            else given[name].iloc[change.model]
-        )
+        if change.model is None:
+            value = _stored_value(change.new, name, given[name], about, labels)
+            if value in labels.get(name, {}):
+                missing = ", which the file declares missing" * _is_missing(value, name, about)
+                code = str(value).removesuffix(".0")
+                notes[name, value] = f"In {name}, {shorten(change.new)} has the code {code}{missing}."
+        else:
+            value = given[name].iloc[change.model]
+        values[change.row, table.positions[change.column]] = value
     if labels == about.variable_value_labels:
         with suppress(NotPatchableError, struct.error, OverflowError, *ERRORS):
             content = (
                 spss.with_values(raw, about, values) if is_spss else stata.with_values(raw, encoding, values)
             )
-            found = read(io.BytesIO(content), usecols=list(given))[0]
-            if found.astype(object).equals(_changed(given, about, values).astype(object)):
-                return Patched(content)
-    frame = _changed(read(io.BytesIO(raw))[0], about, values)
-    return Patched(_rewritten(raw, frame, about, labels), [REWRITTEN])
+            if _is_same(read(io.BytesIO(content), usecols=list(given))[0], _changed(given, about, values)):
+                return Patched(content, [*notes.values()])
+    with suppress(*ERRORS):
+        frame, about = read(io.BytesIO(raw))  # only the rows show which of Stata's .a to .z are in use
+        content = _rewritten(raw, frame := _changed(frame, about, values), about, labels)
+        if _is_same(read(io.BytesIO(content), encoding=None)[0], frame):
+            return Patched(content, [REWRITTEN, *notes.values()])
+    raise NotPatchableError
+
+
+def _is_same(found: pd.DataFrame, expected: pd.DataFrame) -> bool:
+    return list(found) == list(expected) and all(
+        found[name].astype(object).equals(expected[name].astype(object)) for name in found
+    )
+
+
+def _is_missing(value: Any, name: str, about: Any) -> bool:
+    is_tag = isinstance(value, str) and about.readstat_variable_types[name] != "string"  # such as Stata's .a
+    return is_tag or any(span["lo"] <= value <= span["hi"] for span in about.missing_ranges.get(name, []))
 
 
 def _stored_value(label: str, name: str, column: pd.Series, about: Any, labels: dict[str, Any]) -> Any:
     """For a label that no row holds. If it needs a new code, that is added to `labels`."""
-    known = labels.get(name, {})
+    known, is_text = labels.get(name, {}), about.readstat_variable_types[name] == "string"
     if codes := [code for code, text in known.items() if fold(text) == fold(label)]:
         return codes[0]
-    if about.readstat_variable_types[name] == "string":
-        return label
-    if PLAIN_NUMBER.fullmatch(label) and (number := float(label.replace(",", "."))) not in known:
-        return number
-    used = {code for code in (*known, *column.dropna().unique()) if not isinstance(code, str)}
-    missing = about.missing_ranges.get(name, [])
-
-    def is_missing(code: float) -> bool:
-        return any(span["lo"] <= code <= span["hi"] for span in missing)
-
-    valid = [int(code) for code in used if not is_missing(code)]
-    nearby = [*range(max(valid) + 1, max(valid) + 1000), *range(min(valid) - 1, min(valid) - 1000, -1)]
-    code = next(code for code in nearby if code not in used and not is_missing(code))
-    labels[name] = known | {code: label}
-    return code
+    used = {*known, *column.dropna().unique()}
+    value = label if is_text else float(label) if STORED_NUMBER.fullmatch(label) else None
+    if value is not None and value not in used and not _is_missing(value, name, about):
+        return value
+    valid = [0] if is_text else [code for code in used if not _is_missing(code, name, about)]
+    low, high = int(min(valid)), int(max(valid))
+    nearby = [*range(high + 1, high + 1000), *range(low - 1, low - 1000, -1)]
+    for code in map(str if is_text else int, nearby):
+        if code not in used and not _is_missing(code, name, about):
+            # Beside bare codes, one value label would pass for the end of a scale when the file is read.
+            own = {} if is_text else {int(old): str(int(old)) for old in valid if old % 1 == 0}
+            labels[name] = (known or own) | {code: label}
+            return code
+    raise NotPatchableError
 
 
 def _changed(frame: pd.DataFrame, about: Any, values: dict[tuple[int, int], Any]) -> pd.DataFrame:

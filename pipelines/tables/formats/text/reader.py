@@ -25,7 +25,7 @@ from pipelines.tables.options import SEPARATORS, ReadOptions
 SAMPLE_BYTES = 2**19
 SAMPLE_ROWS = 200
 BLOCK_BYTES = 2**22  # also the longest possible row
-ROW_TOO_LONG = f"A row is longer than the limit of {BLOCK_BYTES >> 20} MB."
+QUOTED_LINE = re.compile(r'"([^",;\t|]|"")*+[,;\t|]([^"]|"")*+"[,;]*')
 
 csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
 
@@ -37,21 +37,20 @@ def read(raw: bytes, options: ReadOptions) -> Grid:
     line_count = _count_lines(content)
     check_shape(line_count - 1, 1)
     origin = Origin("text", encoding, separator.replace(" ", ","), "\r\n" if "\r\n" in sample else "\n")
-    if is_padded:
-        content = _without_padding(content, separator)
-    width = _shape(sample, separator)[1]
-    check_shape(line_count - 1, width)
-    if width == 1 and re.match(r'(\s*"([^"\r\n]|"")*[,;\t].*"\s*[\r\n]){2}', sample):
+    first_lines = [line for line in sample.splitlines()[:SAMPLE_ROWS] if line]
+    if 2 * sum(bool(QUOTED_LINE.fullmatch(line.strip())) for line in first_lines) > len(first_lines):
         raise InputError(
             "Each whole line is in quotes, so the file has one column. Remove the quotes around the lines, "
             "or split them in Excel with “Text to Columns”."
         )
-
+    width = _shape(sample, separator)[1]
+    check_shape(line_count - 1, width)
     try:
+        content = _without_padding(content, separator) if is_padded else content
         cells, ragged = _split(content, separator, width)
     except (pa.ArrowInvalid, csv.Error):
         _first_lines(content, separator)  # names the line if one cell is the cause
-        raise InputError(ROW_TOO_LONG) from None
+        raise InputError(f"A row is longer than the limit of {BLOCK_BYTES >> 20} MB.") from None
     one_line_each = len(cells) == line_count
     lines = (
         np.arange(1, line_count + 1, dtype=np.int32) if one_line_each else _first_lines(content, separator)
@@ -150,13 +149,8 @@ def _without_padding(content: bytes, separator: str) -> bytes:
     """Arrow does not see a quote that follows a space, as in `1, "a, b"`."""
     lines = (line.strip(" \r\n") + "\n" for line in _lines(content))
     rewritten = io.StringIO()
-    try:
-        csv.writer(rewritten, delimiter=separator).writerows(
-            csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        )
-    except csv.Error:
-        _first_lines(content, separator)  # names the line
-        raise InputError(ROW_TOO_LONG) from None
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    csv.writer(rewritten, delimiter=separator).writerows(rows)
     return rewritten.getvalue().encode()
 
 

@@ -10,6 +10,17 @@ from pipelines.tables.formats.changes import NotPatchableError
 
 Place = tuple[int, int]  # row and column, from 0
 ROW_NUMBER = re.compile(rb"""\sr\s*=\s*["'](\d+)""")
+ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+UNWRITABLE = "[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]"
+
+
+def escaped(text: str) -> str:
+    """Excel writes what XML cannot hold as `_x0001_`, so text that looks like that needs it too."""
+    return re.sub(
+        f"{UNWRITABLE}|_(?=x[0-9a-fA-F]{{4}}_)",
+        lambda odd: ENTITIES.get(odd[0], f"_x{ord(odd[0]):04X}_"),
+        text,
+    )
 
 
 @dataclass(frozen=True)

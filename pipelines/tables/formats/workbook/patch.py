@@ -1,6 +1,5 @@
 """Replace cells in one sheet of an xlsx or xlsm file, and copy every other part."""
 
-import html
 import io
 import posixpath
 import re
@@ -8,17 +7,16 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 
-from pipelines.tables.formats.changes import Change, NotPatchableError, Patched, counted, spliced
-from pipelines.tables.formats.workbook.markup import Element, Place, Sheet
+from pipelines.tables.formats.changes import Change, NotPatchableError, Patched, spliced
+from pipelines.tables.formats.workbook.markup import Element, Place, Sheet, escaped
 from pipelines.tables.formats.workbook.reader import first_column
 from pipelines.tables.formats.workbook.shared_formulas import array_sources, released
-from pipelines.tables.spellings import TRUTHS, fold
+from pipelines.tables.spellings import STORED_NUMBER, TRUTHS, fold
 from pipelines.tables.table import Table
 
 WORKBOOK, LINKS, TYPES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "[Content_Types].xml"
 CHAIN = "xl/calcChain.xml"
 QUICK_BYTES = 2**24  # above this, a sheet is packed for speed and not for size
-NUMBER = re.compile(r"0|-?[1-9]\d{0,14}|-?(0|[1-9]\d*)\.\d*[1-9]")  # those that read back as typed
 STALE = (
     "Formulas that use the labels keep their old results until they are recalculated. Excel is told to do so "
     "on opening; in LibreOffice press Ctrl+Shift+F9. Refresh any pivot tables."
@@ -57,7 +55,7 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
 
     notes = []
     if count := sum(bool(sheet.child(cell, b"f")) for at, cell in changed.items() if at not in arrays):
-        notes.append(f"In {counted(count, 'label cell')}, the decided label has replaced a formula.")
+        notes.append(f"In {count:,} label cell{'s' * (count > 1)}, the decided label has replaced a formula.")
     if arrays:
         notes.append("An array formula filled changed label cells. All its cells now hold plain values.")
     if notes:
@@ -82,10 +80,10 @@ def _sheet_paths(parts: dict[str, bytes]) -> dict[str | None, str]:
 def _new_value(sheet: Sheet, old: Element, model: Element | None, new: str, exact: bool) -> tuple[str, bytes]:
     """A type and content. A boolean stays one and a number stays one, if the new label can be that."""
     digits = new if exact else TRUTHS.get(fold(new), new)
-    type, value = _value(sheet, model) if model else ("inlineStr", _inline(sheet, html.escape(new).encode()))
+    type, value = _value(sheet, model) if model else ("inlineStr", _inline(sheet, escaped(new).encode()))
     if old.get("t") == "b" and not exact and digits in ("0", "1"):
         return "b", sheet.tag(b"v", digits.encode())
-    if old.get("t") in ("", "n") and type and NUMBER.fullmatch(digits):
+    if old.get("t") in ("", "n") and type and STORED_NUMBER.fullmatch(digits):
         return "", sheet.tag(b"v", digits.encode())
     return type, value
 

@@ -101,7 +101,7 @@ def _choose(sheets: list[CalamineSheet]) -> CalamineSheet:
 
 def _cell_text(value: object) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return f"{value:.0f}" if 1e16 <= abs(value) < 1e18 else repr(value).removesuffix(".0")  # long ids
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, datetime.datetime):
