@@ -359,6 +359,14 @@ def test_parquet_that_expands_past_the_limit_is_refused_before_it_is_expanded():
         read(content.getvalue())
 
 
+def test_a_workbook_whose_repeated_text_expands_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**20)
+    rows = [["label", "note"], *(["ab"[n % 2], "x" * 30_000] for n in range(40))]
+    assert len(read(xlsx(Data=rows[:30]))) == 29
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read(xlsx(Data=rows))
+
+
 def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_loaded():
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:

@@ -17,6 +17,7 @@ from pipelines.tables.options import ReadOptions
 from pipelines.tables.spellings import find_name
 
 BATCH_ROWS = 20_000
+LONG_TEXT_BYTES = 256  # without a longer one, repeats are not worth a pass over the sheets
 NOTES_SHARE = 0.25  # a sheet this much smaller than the largest holds notes or a codebook
 
 
@@ -71,6 +72,7 @@ def _check_archive(raw: bytes) -> None:
     """Calamine holds a sheet's whole rectangle, so one stray cell far away would exhaust the memory."""
     archive = zipfile.ZipFile(io.BytesIO(raw))
     check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
+    _check_repeated_texts(archive)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             with archive.open(name) as part:
@@ -82,6 +84,17 @@ def _check_archive(raw: bytes) -> None:
                         f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
                         f"{MAX_CELLS:,} cells. Copy the table into a new workbook."
                     )
+
+
+def _check_repeated_texts(archive: zipfile.ZipFile) -> None:
+    """The file holds each text once, but Calamine copies it into every cell."""
+    texts = archive.read(name) if (name := "xl/sharedStrings.xml") in archive.namelist() else b""
+    long = {
+        b"%d" % i: len(text) for i, text in enumerate(texts.split(b"<si>")[1:]) if len(text) > LONG_TEXT_BYTES
+    }
+    sheets = [name for name in archive.namelist() if long and name.startswith("xl/worksheets/")]
+    cells = (cell for name in sheets for cell in re.finditer(rb't="s"[^<]*<v>(\d+)', archive.read(name)))
+    check_unpacked_bytes(sum(long.get(cell[1], 0) for cell in cells))
 
 
 def _choose(sheets: list[CalamineSheet]) -> CalamineSheet:
