@@ -16,6 +16,7 @@ LABEL = re.compile(
 )
 OCCASION = re.compile(r"(visit|session|trial|repeat|wave|time ?point|day|week|month|year)( nr| no| number)?")
 OPINION = re.compile(r"\b(gold|truth|predicted|prediction|pred|probability|consensus|suggested)\b")
+OF_PREDICTED = re.compile(r"(?i)(%|percent|pct)[\W_]*(of[\W_]*)?pred")  # as lung function is reported
 VERSION = re.compile(r"(true|given|corrected|original|old|noisy|clean) (label|class|diagnosis)")
 RATERS = (
     r"rater|annotator|labell?er|reader|reviewer|grader|observer|examiner|assessor|expert|radiologist"

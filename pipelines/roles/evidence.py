@@ -8,10 +8,11 @@ import numpy as np
 from pipelines.errors import InputError
 from pipelines.roles import clues, splits
 from pipelines.roles.codes import Codes
+from pipelines.roles.giveaways import find_giveaways
 from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
-from pipelines.roles.opinions import find_opinions, fixes_label
+from pipelines.roles.opinions import find_opinions
 from pipelines.roles.record import Doubt
-from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects
+from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects, names_too_few
 from pipelines.tables.spellings import shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
@@ -30,6 +31,7 @@ class Evidence:
     reasons: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     opinions: list[str] = field(default_factory=list)
+    giveaways: list[str] = field(default_factory=list)
     _codes: dict[str, Codes | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -115,6 +117,13 @@ class Evidence:
                 f"Rows with the same {' or '.join(map(shorten, found.doubtful))} seem to belong together. "
                 "If they are one subject's, they must stay in one fold.",
             )
+        elif names := [one.name for one in self._coded() if names_too_few(one)]:
+            self.ask(
+                names,
+                "ignored",
+                f"{some(names)} seems to name the subject, but it takes {FEWEST_SUBJECTS} subjects to hold "
+                "each one out. If you go on, flags and scores say nothing of how the model does on others.",
+            )
         elif needs_one and (names := [one.name for one in self._coded() if _has_groups(one)]):
             text = f"One person's rows must be held out together, and {some(names)} could name the person."
             self.ask(names, "group", text)
@@ -128,14 +137,13 @@ class Evidence:
             if self.table.column(name).kind == "text":
                 self.take(name, "holds free text or ids")
         for label in self.labels:
-            given = read_classes(self.sample, label).codes
-            doubtful: list[str] = []
-            for name in [name for name in self.free if _is_readable(self.sample, name)]:
-                verdict = len(self.free) > alone and fixes_label(self.sample, name, given)
-                if verdict == "perhaps":
-                    doubtful.append(name)
-                elif verdict:
-                    self.take(name, f"fixes the label {shorten(label)}, and would hide every wrong one")
+            if len(self.free) <= alone:
+                return
+            names = [name for name in self.free if _is_readable(self.sample, name)]
+            sure, doubtful = find_giveaways(self.sample, names, label, self.single.get("group"))
+            for name in sure[: len(self.free) - alone]:
+                self.take(name, f"fixes the label {shorten(label)}, and would hide every wrong one")
+                self.giveaways.append(name)
             if doubtful:
                 self.ask(
                     doubtful,

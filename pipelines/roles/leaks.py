@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from pipelines.inputs.images.summary import Picture
-from pipelines.roles.clues import OPINION, TRACE
+from pipelines.roles.clues import OF_PREDICTED, OPINION, TRACE
 from pipelines.roles.leak_record import Example, Leak
 from pipelines.roles.leak_rules import BEYOND_CHANCE, Given, Rule, lookups, ranges, recoding
 from pipelines.roles.leak_words import naming_rows, word_rules, words_in
 from pipelines.roles.record import Roles
+from pipelines.roles.units import units_of
 from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.numerals import MISSING_MARKS
@@ -27,7 +28,7 @@ SOME, HALF = 0.2, 0.5
 PRESENCE_BEYOND_CHANCE = 11  # p < 0.001, as it is one rule and not the best of many
 SCORE_SKILL = 0.3  # of a number that is taken, just as it stands, for a probability
 FEW_LEVELS = 3
-MOST_ROWS, MOST_TEXTS, FEWEST_SUBJECTS, EXAMPLES = 10_000, 3_000, 10, 4
+MOST_ROWS, MOST_TEXTS, EXAMPLES = 10_000, 3_000, 4
 
 Evidence = Iterator[tuple[str, np.ndarray]]  # a reason, with the rows that show it
 
@@ -40,9 +41,10 @@ def safe_to_show(table: Table, names: Sequence[str], roles: Roles) -> tuple[str,
 def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Leak]:
     """Each column is judged alone, and on the table's sample, so pages and workers find the same."""
     sample = table.sample()
+    subjects = _subjects(sample, roles)
     leaks: dict[str, Leak] = {}
     for label in roles.labels:
-        rows, given = _given(sample, label, roles.group, MOST_ROWS)
+        rows, given = _given(sample, label, subjects, MOST_ROWS)
         for name in names:
             if name not in leaks and len(rows):
                 for reason, shown_by in _column_evidence(sample, name, rows, label, given):
@@ -54,8 +56,9 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
 
 def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Roles) -> Leak | None:
     """`pictures` has those of each row. What they depict is for the experts to judge."""
+    subjects = _subjects(table, roles)
     for label in roles.labels:
-        rows, given = _given(table, label, roles.group, len(table))
+        rows, given = _given(table, label, subjects, len(table))
         own = [pictures[row] for row in rows]
         for reason, shown_by in _image_evidence(own, given):
             seen = [_pictures_in_words(each) for each in own]
@@ -63,14 +66,15 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
     return None
 
 
-def _given(table: Table, label: str, group: str | None, most: int) -> tuple[np.ndarray, Given]:
+def _subjects(table: Table, roles: Roles) -> np.ndarray:
+    measured = [name for name in roles.features if name not in roles.categorical]
+    return units_of(table, roles.group, measured, roles.near_copies)
+
+
+def _given(table: Table, label: str, subjects: np.ndarray, most: int) -> tuple[np.ndarray, Given]:
     classes = read_classes(table, label)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(classes.codes >= 0))[:most]
-    subjects = rows
-    if group and len(table.distinct(group).cells) >= FEWEST_SUBJECTS:
-        named = (table.text(group).str.strip() != "").to_numpy()[rows]
-        subjects = np.where(named, len(table) + table.distinct(group).indices[rows], rows)
-    return rows, Given(classes.names, classes.codes[rows], subjects)
+    return rows, Given(classes.names, classes.codes[rows], subjects[rows])
 
 
 def _column_evidence(table: Table, name: str, rows: np.ndarray, label: str, given: Given) -> Evidence:
@@ -93,7 +97,8 @@ def _column_evidence(table: Table, name: str, rows: np.ndarray, label: str, give
         )
     if texts:
         yield from _text_evidence(texts, keys, given, column.kind)
-    if OPINION.search(words_of(name)) or f" {words_of(label)} " in f" {words_of(name)} ":
+    is_prediction = OPINION.search(words_of(name)) and not OF_PREDICTED.search(name)
+    if is_prediction or f" {words_of(label)} " in f" {words_of(name)} ":
         rules = ranges(column.numbers[rows], given) if column.kind == "number" else lookups(keys, given)
         for rule in rules:
             if rule.surprise >= BEYOND_CHANCE:
@@ -154,8 +159,9 @@ def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str) 
         yield from _code_evidence("the form of its value", pd.factorize(np.array(shapes))[0][keys], given)
         order = np.argsort(np.argsort(np.array(texts, object)))[keys].astype(float)
         yield from _telling("the order of its values", ranges(order, given), given, CODE)
-    if len(texts) > FEW_CODES or max(map(len, cells)) > 3:
-        yield from _telling("its wording", word_rules(cells, keys[few], part), part, CODE, SOME)
+    if (is_prose := max(map(len, cells)) > 3) or len(texts) > FEW_CODES:
+        rules = word_rules(cells, keys[few], part)
+        yield from _telling("its wording", rules, part, CODE, SOME if is_prose else HALF)
 
 
 def _image_evidence(pictures: list[Sequence[Picture]], given: Given) -> Evidence:

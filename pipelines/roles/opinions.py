@@ -1,10 +1,9 @@
 """Columns that say what the label says. A model that has one agrees with every wrong label."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pipelines.roles.clues import classes_if_few, is_opinion
 from pipelines.roles.words import are_answers, listed, plain
@@ -15,10 +14,12 @@ from pipelines.tables.values import read_classes
 # Cohen's kappa. The commoner the words of the classes, the more it takes to tell a vote from a symptom.
 SOME, FAIR, MUCH, NEARLY_ALL = 0.2, 0.45, 0.55, 0.85
 LONE_ANSWER = 0.65  # a yes/no column, which may always be a symptom, unless a panel of them agrees
-STOCK_WORDS = listed("normal abnormal positive negative pos neg ve present absent low medium high none mild")
+STOCK_WORDS = listed(
+    "normal abnormal positive negative pos neg ve present absent low medium high none mild "
+    "agree neutral never often sometimes nie oft manchmal nunca siempre sempre jamais parfois 同意 一般 从不"
+)
+LARGEST_PANEL = 5  # more columns with the label's classes, if they are most of the table, are a questionnaire
 FEWEST_ROWS = 20
-FEWEST_MISSES = 12  # of guessing the commonest class; with fewer, a column could avoid them all by chance
-MANY_CATEGORIES = 15
 
 
 class Opinions(NamedTuple):
@@ -40,12 +41,16 @@ def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
     stock = numbered or bool(STOCK_WORDS & set(map(plain, given.names))) or min(alike, default=1) < SOME / 2
     panel = sum(kappa >= MUCH for kappa in alike) > 2
     sure, doubtful = (MUCH, FAIR) if stock else (SOME, SOME)
+    questionnaire = len(alike) > max(LARGEST_PANEL, len(names) / 2)
     if yes_or_no:
-        sure, doubtful = np.inf, FAIR if panel else LONE_ANSWER
+        sure, doubtful = np.inf, NEARLY_ALL if questionnaire else FAIR if panel else LONE_ANSWER
+    elif questionnaire and len(given.names) > 2:
+        sure, doubtful = NEARLY_ALL, LONE_ANSWER if stock else SOME
     for name, (share, kappa, same_words) in measured.items():
-        if (same_words and kappa >= sure) or (is_opinion(name) and (same_words or kappa >= SOME)):
+        by_name = is_opinion(name) and (kappa >= SOME or (same_words and not (yes_or_no and share)))
+        if by_name or (same_words and kappa >= sure and share > 0.5):
             found.sure[name] = share
-        elif kappa >= (doubtful if same_words else NEARLY_ALL) and share < 1:  # else `fixes_label` has it
+        elif kappa >= (doubtful if same_words else NEARLY_ALL) and share < 1:  # else it is a giveaway
             found.doubtful[name] = share
     return found
 
@@ -70,30 +75,3 @@ def _agreement(classes: Categories, given: Categories) -> tuple[float, float, bo
     share = counts[np.arange(len(meaning)), meaning].sum() / total
     by_chance = counts.sum(axis=1) @ counts.sum(axis=0)[meaning] / total**2
     return share, (share - by_chance) / (1 - by_chance or 1), bool(same_words)
-
-
-def fixes_label(table: Table, name: str, label: np.ndarray) -> bool | Literal["perhaps"]:
-    """True for a recoding. A number that parts the classes may instead be what they were judged by."""
-    column, rows = table.column(name), np.flatnonzero(label >= 0)
-    label = label[rows]
-    by_guessing = len(label) - np.bincount(label, minlength=1).max()
-    if by_guessing < FEWEST_MISSES:
-        return False
-    is_number = column.kind == "number"
-    cells = (
-        np.nan_to_num(column.numbers[rows], nan=np.inf) if is_number else table.distinct(name).indices[rows]
-    )
-    values, distinct = pd.factorize(cells, sort=True)
-    counts = np.bincount(values * (label.max() + 1) + label, minlength=len(distinct) * (label.max() + 1))
-    counts = counts.reshape(len(distinct), -1)
-    misses, classes = len(label) - counts.max(axis=1).sum(), np.count_nonzero(counts.sum(axis=0))
-    if not is_number or len(distinct) <= classes:
-        if len(distinct) > len(label) / 3:
-            return False
-        tolerated = 0.15 if len(distinct) >= MANY_CATEGORIES * classes / 2 else 0.02
-        return not misses or (misses <= tolerated * by_guessing and "perhaps")
-    turns = np.count_nonzero(np.diff(counts.argmax(axis=1))) - (classes - 1)
-    if misses + turns / 2 > 0.02 * by_guessing:
-        return False
-    # Such as a dose that is 0, or a size that is empty, for exactly the benign rows.
-    return bool(not misses and (np.count_nonzero(counts, axis=0) > 1).sum() <= 1) or "perhaps"

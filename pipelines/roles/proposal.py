@@ -61,7 +61,10 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
         numbers = [table.column(n).numbers for n in roles.features if not is_categorical(table, n, roles)]
         roles = replace(roles, near_copies=find_near_copies(numbers) is not None)
     unclaimed = dict.fromkeys(evidence.free, kind.unclaimed) if claimed and said.features is None else {}
-    return Proposal(roles, unclaimed | evidence.reasons, tuple(evidence.doubts), tuple(evidence.opinions))
+    reasons = unclaimed | evidence.reasons
+    return Proposal(
+        roles, reasons, tuple(evidence.doubts), tuple(evidence.opinions), tuple(evidence.giveaways)
+    )
 
 
 def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:

@@ -106,4 +106,5 @@ class Proposal:
     reasons: dict[str, str]  # why a column that the user did not mention is no feature
     doubts: tuple[Doubt, ...] = ()
     opinions: tuple[str, ...] = ()  # with those that the user keeps as features
+    giveaways: tuple[str, ...] = ()  # no features, as they fix a label; experts may yet need to see them
     decided: tuple[str, ...] = ()  # the columns whose role an admin has chosen

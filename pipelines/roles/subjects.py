@@ -131,6 +131,11 @@ def find_subjects(candidates: Sequence[Codes], comparison: Comparison) -> Subjec
     return Subjects(best.name, [one.name for one, _ in sure if one is not best and _lies_within(one, best)])
 
 
+def names_too_few(codes: Codes) -> bool:
+    """With two values, a column such as `patient` says who is one."""
+    return 2 < len(codes.sizes) < FEWEST_SUBJECTS and _has_subject_name(codes)
+
+
 def _has_subject_name(codes: Codes) -> bool:
     words = words_of(codes.name)
     return bool(SUBJECT_NAME.fullmatch(words)) or words in ("id", "record id")
@@ -141,12 +146,18 @@ def _could_name_subjects(codes: Codes) -> bool:
         return False
     if _has_subject_name(codes):
         return True
-    if len(codes.sizes) < SOME_SUBJECTS and not (codes.is_written_as_code or _is_numbered(codes)):
+    if len(codes.sizes) < SOME_SUBJECTS and not _could_list_people(codes):
         return False
     # In a measurement or a list of complaints, a few values are far commoner than the rest.
     largest = max(0.15 * codes.filled, 1.7 * codes.sizes.mean())
     even = codes.company <= 3 * codes.sizes.mean() and codes.sizes.max() <= largest
     return even and codes.filled >= 0.8 * len(codes.table) and codes.repeats >= 0.05 * codes.filled
+
+
+def _could_list_people(codes: Codes) -> bool:
+    """By code, by number, or by name with one's trials after another's."""
+    by_name = codes.numbers is None and codes.is_in_blocks and codes.is_regular
+    return by_name or codes.is_written_as_code or _is_numbered(codes)
 
 
 def _is_numbered(codes: Codes) -> bool:
@@ -195,7 +206,7 @@ def _may_be_subject(codes: Codes, likeness: Likeness) -> bool:
     many, laid_out = len(codes.sizes) >= MANY_SUBJECTS, codes.is_in_blocks or codes.is_regular
     if many and codes.has_id_name:
         return True
-    if codes.is_written_as_code or _is_numbered(codes):
+    if _could_list_people(codes):
         if likeness.suspected >= (CLEAR * 0.75 if laid_out or codes.company <= FEW_ROWS else STRONG):
             return True
         if laid_out and likeness.label >= 0.5:

@@ -106,7 +106,7 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     question=questions.get(name, ""),
                     is_opinion=name in dataset.proposal.opinions,
                     error=about.problems["label"] if name in roles.labels else "",
-                    gives_away=name in proposed.features
+                    gives_away=name in (*proposed.features, *dataset.proposal.giveaways)
                     and name not in proposed.shown
                     and about.kind != "empty",
                 )

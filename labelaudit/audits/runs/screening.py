@@ -19,12 +19,15 @@ Pictures = list[list[Picture]]  # those of each row
 def screen(
     dataset: Dataset, table: Table, roles: Roles, kind: Input, images: ImageSet | None, pictures: Pictures
 ) -> Screening:
-    """Hidden features are screened too, since one that tells the label may be what experts need to judge."""
+    """Hidden features are screened too, and what is no feature only because it fixes a label: experts may
+    need it to judge. Other opinions are never on offer."""
+    assert dataset.proposal
     leaks = screen_columns(table, listed_columns(table, roles, kind), roles)
     if pictures and (leak := screen_images(table, pictures, roles)):
         leaks.append(leak)
     decided = {verdict.column for verdict in dataset.verdicts if set(roles.labels) <= set(verdict.labels)}
-    hidden = {*roles.features, *decided} - {*roles.shown, *roles.labels, *kind.bundled(roles.features)}
+    hidden = {*roles.features, *dataset.proposal.giveaways, *decided}
+    hidden -= {*roles.shown, *roles.labels, *roles.opinions, *kind.bundled(roles.features)}
     withheld = screen_columns(table, [name for name in table.names if name in hidden], roles)
     return Screening(roles.labels, leaks, images.matching if images else "", withheld)
 

@@ -129,6 +129,32 @@ def test_a_telling_feature_is_neither_shown_nor_withheld_unasked(
     assert ("angle" in shown_columns()) == (decision is True)
 
 
+@pytest.mark.parametrize("role", [None, "ignored"])
+def test_a_column_that_fixes_the_label_is_no_feature_but_may_be_shown(
+    role, api, make_dataset, example, launch, run_jobs
+):
+    table = example.table.drop(columns="hyperlordosis")
+    table = table.assign(hump=(table[LABEL] == "yes") * np.linspace(20, 45, 150))
+    dataset = make_dataset(table, labels=[LABEL])
+    api("PUT", f"datasets/{dataset.pk}/columns", {"labels": [LABEL], "columns": {"hump": {"role": role}}})
+    run = launch(dataset)
+    if role is None:
+        assert [leak.column for leak in held_by(run)] == ["hump"]
+        api("POST", f"runs/{run.pk}/approve", {"show": {"hump": True}})
+        run_jobs()
+    assert ("hump" in shown_columns()) == (role is None) and "hump" not in run.roles.features
+    assert launch(dataset, seed=1).state == "reviewing"
+
+
+def test_no_approval_shows_another_opinion(api, make_dataset, example, launch):
+    table = example.table.drop(columns="hyperlordosis").replace({LABEL: {"yes": "round", "no": "straight"}})
+    dataset = make_dataset(table.assign(again=table[LABEL]), labels=[LABEL])
+    api("PUT", f"datasets/{dataset.pk}/columns", {"labels": [LABEL], "columns": {"again": {"shown": False}}})
+    run = launch(dataset, ask_first=True)
+    assert "again" in run.roles.opinions
+    api("POST", f"runs/{run.pk}/approve", {"show": {"again": True}}, expect=422)
+
+
 def test_a_decision_does_not_carry_over_to_other_labels(api, leaky, launch, owner):
     api("POST", f"runs/{launch(leaky).pk}/approve", {"show": {"brace": True}})
     leaky.refresh_from_db()
