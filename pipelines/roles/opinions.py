@@ -50,9 +50,19 @@ def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
         by_name = is_opinion(name) and (kappa >= SOME or (same_words and not (yes_or_no and share)))
         if by_name or (same_words and kappa >= sure and share > 0.5):
             found.sure[name] = share
-        elif kappa >= (doubtful if same_words else NEARLY_ALL) and share < 1:  # else it is a giveaway
-            found.doubtful[name] = share
+        elif share < 1:  # else it is a giveaway
+            recoded = (
+                FAIR if not same_words and _abbreviates(read_classes(table, name), given) else NEARLY_ALL
+            )
+            if kappa >= (doubtful if same_words else recoded):
+                found.doubtful[name] = share
     return found
+
+
+def _abbreviates(classes: Categories, given: Categories) -> bool:
+    """As `B` and `M` do `benign` and `malignant`."""
+    pairs = zip(sorted(map(fold, classes.names)), sorted(map(fold, given.names)), strict=True)
+    return all(short.isalpha() and name.startswith(short) for short, name in pairs)
 
 
 def _agreement(classes: Categories, given: Categories) -> tuple[float, float, bool] | None:

@@ -63,6 +63,10 @@ def test_a_list_of_symptoms_is_no_panel_of_raters(walkers, random):
     assert passes(symptoms.assign(gait=walkers["gait"]).replace({"limp": "ja", "even": "nein"}))
 
 
+def test_votes_written_as_initials_are_asked_about(walkers, random):
+    assert asked(walkers.assign(z=vote(random, walkers["gait"]).str[0].str.upper())) == ["z"]
+
+
 def test_a_questionnaire_loses_no_item(random):
     scale = np.array(["nie", "selten", "manchmal", "oft", "immer"])
     levels = np.digitize(random.normal(random.normal(size=(300, 1)), 0.5, (300, 9)), [-1.2, -0.4, 0.4, 1.2])
