@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.audit.metrics import Scorer, one_hot
+from pipelines.audit.open_items import OpenItems
 from pipelines.audit.review import Review
 
 DRAWS = 2000
@@ -41,20 +42,25 @@ class FullReview:
     def __init__(self, review: Review, weights: np.ndarray, probabilities: np.ndarray, seed: int) -> None:
         labelled, classes = review.labelled, len(review.label.classes)
         self.labelled, self.positive = labelled, review.label.positive
-        self.unreviewed = review.unreviewed[labelled]
+        self.unheard, self.most_left = (review.unreviewed & ~review.open)[labelled], review.unreviewed.sum()
+        self.open, self.open_items = (
+            np.flatnonzero(review.open[labelled]),
+            OpenItems.of(review, probabilities),
+        )
         weights, probabilities = weights[labelled], probabilities[labelled]
         given = one_hot(review.label.codes[labelled], classes)
         known = one_hot(np.where(review.changed, review.corrected, review.label.codes)[labelled], classes)
+        known[self.open] += self.open_items.chance[:, None] * self.open_items.change
         self.likely_change = likely_changes(given, probabilities)
 
         self.sample = np.flatnonzero(weights > 1)
         self.stands_for = weights[self.sample] - 1
-        changed = review.changed[labelled][self.sample]
+        changed = 1 - (known * given).sum(axis=1)[self.sample]
         doubt = 1 - (given * probabilities).sum(axis=1)
         disputed = given.argmax(axis=1) != probabilities.argmax(axis=1)
         predictors = np.column_stack([np.ones(len(given)), doubt, disputed, review.certain[labelled], given])
         self.chance, held_out = _change_chances(predictors, self.sample, changed, self.stands_for)
-        self.labels = known + (self.chance * self.unreviewed)[:, None] * self.likely_change
+        self.labels = known + (self.chance * self.unheard)[:, None] * self.likely_change
         self.label_errors = (known - given)[self.sample] - held_out[:, None] * self.likely_change[self.sample]
         self.count_errors = changed - held_out
 
@@ -63,6 +69,7 @@ class FullReview:
         random, scale = np.random.default_rng(seed), weights[self.sample]
         self.drawn_weights = random.gamma(self.stands_for / scale, scale, (DRAWS, len(scale)))
         self.unseen_rows, self.unseen_weights = self._draw_unseen(doubt, disputed, random)
+        self.open_errors = self.open_items.errors(weights[self.open], DRAWS, random)
 
     @classmethod
     def of(cls, review: Review, probabilities: np.ndarray, seed: int) -> "FullReview | None":
@@ -82,11 +89,11 @@ class FullReview:
         common = self.labels[:, self.labels.sum(axis=0).argmax()] > 0.5
         kinds = np.select([disputed, doubtful, common], [1, 2, 3])
         rows, weights = [np.zeros(DRAWS, int)], [np.zeros(DRAWS)]
-        for kind in np.unique(kinds[self.unreviewed]):
-            unreviewed = np.flatnonzero(self.unreviewed & (kinds == kind))
-            stands_for = len(unreviewed) / (1 + (kinds[self.sample] == kind).sum())
-            rows.append(random.choice(unreviewed, DRAWS))
-            weights.append(np.minimum(random.gamma(UNSEEN_CHANGES, stands_for + 1, DRAWS), len(unreviewed)))
+        for kind in np.unique(kinds[self.unheard]):
+            unheard = np.flatnonzero(self.unheard & (kinds == kind))
+            stands_for = len(unheard) / (1 + (kinds[self.sample] == kind).sum())
+            rows.append(random.choice(unheard, DRAWS))
+            weights.append(np.minimum(random.gamma(UNSEEN_CHANGES, stands_for + 1, DRAWS), len(unheard)))
         return np.array(rows), np.array(weights)
 
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
@@ -95,7 +102,8 @@ class FullReview:
         errors = scorer.relabelling(self.sample, self.label_errors)
         unseen = self.likely_change[self.unseen_rows] * self.unseen_weights[..., None]
         drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(self.unseen_rows, unseen)
-        return scorer, np.tensordot(self.stands_for, errors, 1), drawn
+        undecided = np.tensordot(self.open_errors, scorer.relabelling(self.open, self.open_items.change), 1)
+        return scorer, np.tensordot(self.stands_for, errors, 1), _each_with_each(drawn, undecided)
 
     def scores(self, probabilities: np.ndarray) -> Interval:
         """The METRICS of all held-out predictions together."""
@@ -104,9 +112,10 @@ class FullReview:
 
     def wrong_labels_left(self) -> Interval:
         """How many unreviewed labels the panel would change."""
-        expected, most = self.chance[self.unreviewed].sum(), self.unreviewed.sum()
+        expected, most = self.chance[self.unheard].sum() + self.open_items.chance.sum(), self.most_left
         value = expected + self.stands_for @ self.count_errors
         draws = expected + self.drawn_weights @ self.count_errors + self.unseen_weights
+        draws = _each_with_each(draws, self.open_errors.sum(axis=-1))
         return Interval.around(np.clip(value, 0, most), np.clip(draws, 0, most))
 
     def weighted_labels(self) -> np.ndarray:
@@ -120,6 +129,10 @@ def likely_changes(given: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """What a change would add to each one-hot label: a move to the other classes, by their probability."""
     others = np.maximum(probabilities, 1e-6) * (1 - given)
     return others / others.sum(axis=1, keepdims=True) - given
+
+
+def _each_with_each(sets: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.concatenate([sets + other for other in others])
 
 
 def _change_chances(

@@ -6,6 +6,8 @@ import numpy as np
 
 from pipelines.labelled import NO_LABEL, LabelColumn
 
+CANNOT_ASSESS, NO_VOTE = -1, -2
+
 
 @dataclass(frozen=True, eq=False)
 class Review:
@@ -15,6 +17,8 @@ class Review:
     inclusion_probability: np.ndarray  # read only where `sent`
     answered: np.ndarray  # sent, and the panel finished with it: decided or unresolved
     earlier: np.ndarray  # decided in an earlier round
+    # A line each for the first, second and tiebreak vote: a class code, CANNOT_ASSESS or NO_VOTE.
+    votes: np.ndarray | None = None
 
     @property
     def labelled(self) -> np.ndarray:
@@ -33,24 +37,32 @@ class Review:
     def unreviewed(self) -> np.ndarray:
         return self.labelled & ~self.answered & ~self.earlier
 
-    def weights(self) -> np.ndarray | None:
-        """How many rows each answered row stands for, or None if some rows have no stand-in.
+    @property
+    def heard(self) -> np.ndarray:
+        """Answered, or with a vote at least. Unlike being answered, it does not depend on what was voted."""
+        voted = self.answered if self.votes is None else (self.votes != NO_VOTE).any(axis=0)
+        return self.labelled & (self.answered | voted)
 
-        Experts see items in random order, so when a survey closes early the answered flags stand
-        for the unanswered flags, and the answered controls for all other rows.
+    @property
+    def open(self) -> np.ndarray:
+        """Waiting for its second vote or its tiebreak."""
+        return self.heard & ~self.answered
+
+    def weights(self) -> np.ndarray | None:
+        """How many rows each heard row stands for, or None if some rows have no stand-in.
+
+        Experts see items in random order, so when a survey closes early the heard flags stand
+        for the other flags, and the heard controls for all other rows.
         """
         weights = np.zeros(len(self.sent))
         for pool in (self.certain, self.labelled & ~self.certain & ~self.earlier):
-            answered = pool & self.answered
-            if pool.any() and not answered.any():
+            heard = pool & self.heard
+            if pool.any() and not heard.any():
                 return None
-            inverse = 1 / self.inclusion_probability[answered]
+            inverse = 1 / self.inclusion_probability[heard]
             if len(inverse):
-                weights[answered] = np.maximum(inverse * pool.sum() / inverse.sum(), 1)
+                weights[heard] = np.maximum(inverse * pool.sum() / inverse.sum(), 1)
         return weights
-
-
-CANNOT_ASSESS, NO_VOTE = -1, -2
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ from pipelines.audit.findings.headline import headline_section
 from pipelines.audit.findings.rounds import rounds_section
 from pipelines.audit.findings.scores import scenarios_section
 from pipelines.audit.findings.summary import by_metric, summarise
-from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review, Votes
+from pipelines.audit.review import Review, Votes
 from pipelines.audit.scenarios import Scenarios
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import TRAININGS
@@ -40,7 +40,7 @@ def score_run(progress: Progress, *, run_id: int) -> Outcome:
     for position, review in enumerate(survey.load_reviews(run, decisions)):
         progress(position / len(decisions), f"Scoring {review.label.name}")
         scenarios = _scenarios(run, position, review, data.groups)
-        votes = _votes(selection, position, decisions[position])
+        votes = _votes(selection, position, review, decisions[position])
         summary = summarise(scenarios, votes, flags[position].suspicion)
         if baseline_run := run.compared_with:
             baseline = _scenarios(baseline_run, position, review, data.groups)
@@ -85,26 +85,20 @@ def _scenarios(run: Run, position: int, review: Review, groups: np.ndarray | Non
     )
 
 
-def _votes(selection: Selection, position: int, decisions: dict[int, surveys.DecisionRecord]) -> Votes:
-    first, second = np.full((2, len(selection.control)), NO_VOTE)
-    unresolved = np.zeros(len(first), bool)
-    for row, decision in decisions.items():
-        first[row], second[row] = (
-            _code(vote.choice) if vote else NO_VOTE for vote in (decision.first, decision.second)
-        )
-        unresolved[row] = decision.outcome == surveys.Outcome.UNRESOLVED
-    return Votes(selection.flagged[position], selection.control, first, second, unresolved)
+def _votes(
+    selection: Selection, position: int, review: Review, decisions: dict[int, surveys.DecisionRecord]
+) -> Votes:
+    assert review.votes is not None
+    unresolved = np.zeros(len(selection.control), bool)
+    unresolved[[row for row, each in decisions.items() if each.outcome == surveys.Outcome.UNRESOLVED]] = True
+    return Votes(selection.flagged[position], selection.control, review.votes[0], review.votes[1], unresolved)
 
 
 def _answer_frame(answers: list[tuple[int, surveys.AnswerRecord]], position: int) -> pd.DataFrame:
     lines: list[Any] = [
-        (answer.expert, row, _code(answer.choices[position]), answer.is_repeat, answer.seconds)
+        (answer.expert, row, survey.vote_code(answer.choices[position]), answer.is_repeat, answer.seconds)
         for row, answer in answers
         if answer.is_current
     ]
     frame = pd.DataFrame(lines, columns=["expert", "row", "choice", "is_repeat", "seconds"])
     return frame.astype({"seconds": float})
-
-
-def _code(choice: int | None) -> int:
-    return CANNOT_ASSESS if choice is None else choice

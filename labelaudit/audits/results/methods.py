@@ -159,8 +159,14 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
             "model-assisted difference estimator, weighting controls by their inverse inclusion "
             f"probabilities. Its 95% intervals are percentiles of {DRAWS:,} gamma-weighted bootstrap draws, "
             "widened to allow for a third of a change that no control showed. Unresolved items count as "
-            "reviewed and unchanged, unanswered ones as missing at random. "
+            "reviewed and unchanged. "
         )
+        if _unanswered(summaries):
+            text += (
+                "Items with votes but no decision stayed in the sample, with the chance of each outcome "
+                "under a latent-class model of the votes; the intervals also allow for open ties being "
+                "toss-ups. Items without a vote counted as not sampled. "
+            )
     units = "sets of near-copies" if run.roles.for_method(run.method).near_copies else "rows"
     return (
         f"{text}Differences between models have paired bootstrap intervals over "

@@ -6,7 +6,7 @@ import numpy as np
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import files
-from pipelines.audit.review import Review
+from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from surveys import api as surveys
 
@@ -37,7 +37,10 @@ def load_reviews(run: Run, decisions: list[dict[int, surveys.DecisionRecord]] | 
     reviews = []
     for label, decided in zip(files.load_labels(run), decisions or load_decisions(run), strict=True):
         corrected, answered = label.codes.copy(), np.zeros(len(label.codes), bool)
+        votes = np.full((3, len(label.codes)), NO_VOTE)
         for row, decision in decided.items():
+            cast = (decision.first, decision.second, decision.tiebreak)
+            votes[:, row] = [vote_code(vote.choice) if vote else NO_VOTE for vote in cast]
             answered[row] = decision.outcome != surveys.Outcome.UNANSWERED
             if decision.choice is not None and corrected[row] != NO_LABEL:
                 corrected[row] = decision.choice
@@ -49,9 +52,14 @@ def load_reviews(run: Run, decisions: list[dict[int, surveys.DecisionRecord]] | 
                 inclusion_probability=selection.inclusion_probability,
                 answered=answered,
                 earlier=selection.earlier,
+                votes=votes,
             )
         )
     return reviews
+
+
+def vote_code(choice: int | None) -> int:
+    return CANNOT_ASSESS if choice is None else choice
 
 
 def corrected_labels(run: Run) -> tuple[LabelColumn, ...]:

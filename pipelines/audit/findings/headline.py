@@ -51,9 +51,9 @@ def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
 
 def _why_no_estimate(review: Review) -> str:
     if (review.sent & review.labelled & ~review.certain).any():
-        cause = "the survey closed before any control, or any flag, was finished"
-    elif review.certain.any() and not review.answered.any():
-        cause = "the survey closed before any item was finished"
+        cause = "the survey closed before any control, or any flag, had a vote"
+    elif review.certain.any() and not review.heard.any():
+        cause = "the survey closed before any item had a vote"
     else:
         cause = "this run had no controls"
     return (
@@ -64,13 +64,14 @@ def _why_no_estimate(review: Review) -> str:
 
 def _cautions(review: Review) -> list[str]:
     cautions = []
-    controls = (review.answered & review.labelled & ~review.certain).sum()
+    controls = (review.heard & ~review.certain).sum()
     if controls < FEW_CONTROLS and (review.unreviewed & ~review.sent).any():
         cautions.append(f"The estimate rests on only {counted(controls, 'control')}: treat it as rough.")
-    if unanswered := (review.sent & review.unreviewed).sum():
+    if undecided := review.open.sum():
         cautions.append(
-            f"The survey closed with {counted(unanswered, 'item')} unanswered. The estimate takes them to be "
-            "like the answered ones, which is optimistic if they were skipped or awaited a tiebreak."
+            f"The survey closed with {counted(undecided, 'item')} short of a second vote or a tiebreak. "
+            "Their labels stay as given. The estimate uses the votes that they have, and its intervals are "
+            "wider for those that they lack."
         )
     return cautions
 

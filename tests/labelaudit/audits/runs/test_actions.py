@@ -125,7 +125,8 @@ def test_a_row_with_one_label_still_open_is_not_settled(make_dataset, launch, ex
     press("close_early", run)
     settled = review.settled_before(Run(previous=run))
     assert set(np.flatnonzero(settled)) == {rows[item] for item in agreed}
-    assert "closed early, with 1 label still" in render_report(run)
+    report = render_report(run)
+    assert "closed early, with 1 label still" in report and "1 item short of a second vote" in report
 
 
 def test_the_log_is_append_only(dataset):

@@ -31,7 +31,6 @@ def text(section):
         ({"controls": 0}, "cannot be estimated, because this run had no controls"),
         ({"answered_share": 0}, "cannot be estimated, because the survey closed"),
         ({"controls": 10}, "only 10 controls"),
-        ({"answered_share": 0.7}, "items unanswered"),
         ({"controls": 1000}, "nothing is estimated"),
     ],
 )
