@@ -14,37 +14,68 @@ from benchmarks.data_folder import data_parser
 from benchmarks.panels import Panel, vote_shares
 from benchmarks.trained import Trained, trained
 from pipelines.audit.estimates import FullReview
+from pipelines.audit.live_yield import advice
 from pipelines.audit.metrics import MCC, METRICS, Scorer, one_hot
-from pipelines.audit.review import Review
+from pipelines.audit.parts import part_size
+from pipelines.audit.review import NO_VOTE, Review
 from pipelines.audit.selection import Selection, select_rows
 from pipelines.audit.settings import AuditSettings, Effort
 
 TABLES = ("lidc_nodules", "income94", "leaves6", "music_genre", "triage", "labelme_features", "colon_polyps")
 PANELS = ("perfect", "85%", "hard", "replayed")
-ENDINGS = ("end", "ties-open", "one-lags", "one-skips")
+ENDINGS = ("quarter", "half", "advice", "end", "ties-open", "half-ties-open", "one-lags", "one-skips")
+PART_SIZE = part_size(20)
+LAG = 0.4  # the share of the items that a lagging expert has done
 
 
 def stop(ending: str, panel: Panel, selection: Selection, random: np.random.Generator) -> Review:
-    sent = selection.sent
-    lagging = sent & (random.random(len(sent)) < 0.4)
-    second = {"one-lags": lagging, "one-skips": sent & ~panel.hard}.get(ending, sent)
-    return panel.review(selection, sent, second, sent & (ending == "end"))
+    """Each expert takes the parts in turn, in an order of their own. A part's ties follow its hand-ins."""
+    sent, part = selection.sent, selection.part
+    if ending == "advice":  # the admin looks after every part
+        for last in range(part.max() + 1):
+            review = panel.review(selection, *[sent & (part <= last)] * 3)
+            if not advice([review]).worthwhile:
+                return review
+    share = 0.25 if ending == "quarter" else 0.5 if ending.startswith("half") else 1
+    first, second = (
+        first_items(selection, each, random) for each in (share, LAG if ending == "one-lags" else share)
+    )
+    if ending == "one-skips":
+        second &= ~panel.hard
+    handed_in = ~np.isin(part, part[sent & ~(first & second)])
+    return panel.review(selection, first, second, handed_in & (not ending.endswith("ties-open")))
+
+
+def first_items(selection: Selection, share: float, random: np.random.Generator) -> np.ndarray:
+    rows, done = selection.rows, np.zeros_like(selection.sent)
+    order = np.argsort(selection.part[rows] + random.random(len(rows)))
+    done[rows[order[: round(share * len(rows))]]] = True
+    return done
 
 
 def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], seed: int) -> Iterator[dict]:
     label, held_out, random = case.label, case.flags.probabilities, np.random.default_rng([seed, 3])
-    selection, labels = select_rows([label], [case.flags], effort, seed), panel.labels
+    selection, labels = select_rows([label], [case.flags], effort, seed, part_size=PART_SIZE), panel.labels
     truth = Scorer(held_out, one_hot(labels, len(label.classes)), label.positive).scores()
+    whole = panel.review(selection, *[selection.sent] * 3)
+
+    def mended(review: Review) -> int:
+        return (review.changed & (review.corrected == case.truth)).sum()
+
     for ending in endings:
         review = stop(ending, panel, selection, random)
-        line = {"ending": ending}
+        line = {
+            "ending": ending,
+            "work": (review.votes != NO_VOTE).sum() / (whole.votes != NO_VOTE).sum(),
+            "mended": mended(review) / mended(whole),
+        }
         if (full := FullReview.of(review, held_out, seed)) is None:
-            yield line | {"none": 1.0}
+            yield line | {"no_estimate": 1.0}
             continue
         estimate, left = full.scores(held_out), full.wrong_labels_left()
         covered = (estimate.low - 1e-9 <= truth) & (truth <= estimate.high + 1e-9)
         yield line | {
-            "none": 0.0,
+            "no_estimate": 0.0,
             "bias": estimate.value[MCC] - truth[MCC],
             "width": estimate.high[MCC] - estimate.low[MCC],
             "width_left": left.high - left.low,

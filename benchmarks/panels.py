@@ -55,15 +55,8 @@ class Panel:
         agreed = self.votes[0] == self.votes[1]
         cast = np.array([first, second, first & second & ties & ~agreed])
         answered = first & second & (agreed | ties)
-        return Review(
-            self.label,
-            np.where(answered, self.labels, self.label.codes),
-            selection.sent,
-            selection.inclusion_probability,
-            answered,
-            selection.earlier,
-            np.where(cast, self.votes, NO_VOTE),
-        )
+        corrected = np.where(answered, self.labels, self.label.codes)
+        return Review(self.label, selection, corrected, answered, np.where(cast, self.votes, NO_VOTE))
 
 
 def vote_shares(data: Path, name: str, label: LabelColumn) -> np.ndarray | None:

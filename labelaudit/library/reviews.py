@@ -6,6 +6,7 @@ import numpy as np
 
 from labelaudit.library.tables import TableSource, about, open_table
 from pipelines.audit.review import Review
+from pipelines.audit.selection import Selection
 from pipelines.errors import InputError
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.tables.spellings import fold, matching_names
@@ -24,7 +25,9 @@ def load_reviews(
         for label in data.labels:
             sent, chance = (nothing, nothing.astype(float)) if table is None else _sent(table, label)
             codes = corrected.get(label.name, label.codes)
-            reviews.append(Review(label, codes, sent, chance, answered=sent, earlier=nothing))
+            flagged = sent & (chance >= 1)
+            selection = Selection.in_one_part(flagged[None], sent & ~flagged, chance, earlier=nothing)
+            reviews.append(Review(label, selection, codes, answered=sent))
     return reviews
 
 

@@ -47,7 +47,7 @@ def strata(
         return []
     if count >= len(rows):
         return [(rows, len(rows))]
-    rows = rows[np.lexsort((suspicion[rows], *codes[:, rows]))]
+    rows = by_likeness(rows, suspicion, labels)
     chance = change_chance(suspicion[rows])
     rarity = np.max([_rarity(column)[rows] for column in codes], axis=0)
     share = _capped_shares(np.sqrt(chance * (1 - chance)) * rarity, count)
@@ -55,6 +55,11 @@ def strata(
     # No share exceeds 1, so a stratum whose shares add up to n has at least n rows.
     edges = np.searchsorted(np.cumsum(share), np.cumsum(sizes)[:-1] + 1e-6, side="right")
     return list(zip(np.split(rows, edges), sizes.tolist(), strict=True))
+
+
+def by_likeness(rows: np.ndarray, suspicion: np.ndarray, labels: Sequence[LabelColumn]) -> np.ndarray:
+    """`rows`, sorted by given labels and then by suspicion."""
+    return rows[np.lexsort((suspicion[rows], *(label.codes[rows] for label in labels)))]
 
 
 def _rarity(codes: np.ndarray) -> np.ndarray:

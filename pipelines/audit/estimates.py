@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.audit.metrics import Scorer, one_hot
+from pipelines.audit.metrics import Scorer, for_classes, one_hot
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.review import Review
 
@@ -41,6 +41,7 @@ class FullReview:
 
     def __init__(self, review: Review, weights: np.ndarray, probabilities: np.ndarray, seed: int) -> None:
         labelled, classes = review.labelled, len(review.label.classes)
+        probabilities = for_classes(probabilities, classes)
         self.labelled, self.positive = labelled, review.label.positive
         self.unheard, self.most_left = (review.unreviewed & ~review.open)[labelled], review.unreviewed.sum()
         self.open, self.open_items = (
@@ -98,7 +99,8 @@ class FullReview:
 
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
         """A model's scorer, the correction to its totals, and sets of plausible corrections."""
-        scorer = Scorer(probabilities[self.labelled], self.labels, self.positive)
+        held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
+        scorer = Scorer(held_out, self.labels, self.positive)
         errors = scorer.relabelling(self.sample, self.label_errors)
         unseen = self.likely_change[self.unseen_rows] * self.unseen_weights[..., None]
         drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(self.unseen_rows, unseen)
@@ -127,7 +129,8 @@ class FullReview:
 
 def likely_changes(given: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """What a change would add to each one-hot label: a move to the other classes, by their probability."""
-    others = np.maximum(probabilities, 1e-6) * (1 - given)
+    # A class that no row has must get no share at all, or it would enter the means over classes.
+    others = np.maximum(probabilities, 1e-6 * given.any(axis=0)) * (1 - given)
     return others / others.sum(axis=1, keepdims=True) - given
 
 

@@ -15,6 +15,11 @@ def one_hot(codes: np.ndarray, classes: int) -> np.ndarray:
     return np.eye(classes)[codes]
 
 
+def for_classes(probabilities: np.ndarray, classes: int) -> np.ndarray:
+    """With probability 0 for the last classes, if the experts were offered more than the model knew."""
+    return np.pad(probabilities, [(0, 0), (0, classes - probabilities.shape[1])])
+
+
 class Scorer:
     """One model's probabilities against one set of labels.
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pipelines.audit.parts import NO_PART, heard_chances
+from pipelines.audit.selection import Selection
 from pipelines.labelled import NO_LABEL, LabelColumn
 
 CANNOT_ASSESS, NO_VOTE = -1, -2
@@ -11,14 +13,20 @@ CANNOT_ASSESS, NO_VOTE = -1, -2
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    label: LabelColumn  # the given labels
+    label: LabelColumn  # the given labels; its classes end with any that the experts were offered besides
+    selection: Selection
     corrected: np.ndarray  # the decided label, else the given one
-    sent: np.ndarray  # went to the experts in this round
-    inclusion_probability: np.ndarray  # read only where `sent`
     answered: np.ndarray  # sent, and the panel finished with it: decided or unresolved
-    earlier: np.ndarray  # decided in an earlier round
     # A line each for the first, second and tiebreak vote: a class code, CANNOT_ASSESS or NO_VOTE.
     votes: np.ndarray | None = None
+
+    @property
+    def sent(self) -> np.ndarray:
+        return self.selection.sent
+
+    @property
+    def earlier(self) -> np.ndarray:
+        return self.selection.earlier
 
     @property
     def labelled(self) -> np.ndarray:
@@ -27,7 +35,7 @@ class Review:
     @property
     def certain(self) -> np.ndarray:
         """Sent by rule and not by chance: flagged, in this label column or another."""
-        return self.labelled & self.sent & (self.inclusion_probability >= 1)
+        return self.labelled & self.sent & (self.selection.inclusion_probability >= 1)
 
     @property
     def changed(self) -> np.ndarray:
@@ -51,18 +59,23 @@ class Review:
     def weights(self) -> np.ndarray | None:
         """How many rows each heard row stands for, or None if some rows have no stand-in.
 
-        Experts see items in random order, so when a survey closes early the heard flags stand
-        for the other flags, and the heard controls for all other rows.
+        Flags stand for the flags without a vote, and controls for all other rows.
         """
-        weights = np.zeros(len(self.sent))
-        for pool in (self.certain, self.labelled & ~self.certain & ~self.earlier):
-            heard = pool & self.heard
-            if pool.any() and not heard.any():
-                return None
-            inverse = 1 / self.inclusion_probability[heard]
-            if len(inverse):
-                weights[heard] = np.maximum(inverse * pool.sum() / inverse.sum(), 1)
-        return weights
+        selection, heard, certain = self.selection, self.heard, self.certain
+        part, due = (np.where(self.labelled, each, NO_PART) for each in (selection.part, selection.due))
+        weights = np.zeros(len(heard))
+        weights[heard] = 1 / (selection.inclusion_probability * heard_chances(part, due, heard))[heard]
+        others = self.labelled & ~certain & ~self.earlier
+        if any(pool.any() and not (pool & heard).any() for pool in (certain, others)):
+            return None
+        if others.any():
+            weights[others & heard] *= others.sum() / weights[others].sum()
+        if certain.any():
+            # A flag whose part is done stands for itself alone, unless no other is left to stand in.
+            extra = weights[certain & heard] - 1
+            shares = extra / extra.sum() if extra.any() else 1 / len(extra)
+            weights[certain & heard] = 1 + shares * (certain & ~heard).sum()
+        return np.maximum(weights, heard)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.estimates import FullReview, Interval
-from pipelines.audit.metrics import METRICS, Scorer, one_hot
+from pipelines.audit.metrics import METRICS, Scorer, for_classes, one_hot
 from pipelines.audit.review import Review
 from pipelines.labelled import LabelColumn
 
@@ -46,6 +46,11 @@ class Scenarios:
     flagging_probabilities: np.ndarray  # those of the model that flagged: they help to estimate labels
     seed: int
     groups: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        classes = len(self.label.classes)
+        padded = {name: for_classes(each, classes) for name, each in self.probabilities.items()}
+        object.__setattr__(self, "probabilities", padded)
 
     @property
     def label(self) -> LabelColumn:

@@ -37,6 +37,36 @@ class Advice:
 
 
 @dataclass(frozen=True)
+class Changes:
+    changed: int
+    answered: int  # decided or unresolved
+
+    @property
+    def rate(self) -> float | None:
+        return self.changed / self.answered if self.answered else None
+
+
+@dataclass(frozen=True)
+class LabelYield:
+    label: str
+    changed: int  # also on rows that were flagged for another label column
+    flags: Changes
+    controls: Changes
+    wrong_labels_left: Limits | None  # None until a flag and a control have a vote
+
+
+@dataclass(frozen=True)
+class Yield:
+    """What a survey has found so far, and whether the rest is `worthwhile`."""
+
+    labels: list[LabelYield]
+    items_left: int  # without a decision on some label
+    ties_open: int  # of those, the ones that wait only for a tiebreak
+    seconds_left: float  # of all experts together, with hidden repeats and the tiebreaks to expect
+    go_on: Advice
+
+
+@dataclass(frozen=True)
 class LabelSummary:
     """`counts` has flags, controls and all. `scores` go by training, test labels and metric.
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.audit.controls import draw_controls
 from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import Scorer, one_hot
 from pipelines.audit.review import NO_VOTE, Review, Votes
 from pipelines.audit.scenarios import Scenarios
+from pipelines.audit.selection import select_rows
+from pipelines.audit.settings import Effort
 from pipelines.labelled import LabelColumn
 
 
@@ -20,12 +21,11 @@ class World:
 
     def review(self, controls=100, seed=0, answered_share=1.0):
         """By a panel that knows the truth."""
-        flagged = self.flags.flagged
-        control, probability = draw_controls(self.flags.suspicion, flagged, controls, seed, [self.label])
-        sent = flagged | control
+        selection = select_rows([self.label], [self.flags], Effort(None, controls), seed)
+        sent = selection.sent
         answered = sent & (np.random.default_rng([seed, 9]).random(len(sent)) < answered_share)
         corrected = np.where(answered, self.truth, self.label.codes)
-        return Review(self.label, corrected, sent, probability, answered, np.zeros_like(sent))
+        return Review(self.label, selection, corrected, answered)
 
     def scenarios(self, review, groups=None):
         held_out = self.flags.probabilities

@@ -88,7 +88,8 @@ def selection_files(selection: Selection, items: Sequence[UUID]) -> dict[str, by
 
 
 def load_selection(run: Run) -> Selection:
-    return Selection(**_load_arrays(run.reviewed_run, "selection"))
+    stored = _load_arrays(run.reviewed_run, "selection")
+    return Selection(**stored) if "part" in stored else Selection.in_one_part(**stored)  # as 0.1.0 stored it
 
 
 def load_item_rows(run: Run) -> dict[UUID, int]:

@@ -44,17 +44,7 @@ def load_reviews(run: Run, decisions: list[dict[int, surveys.DecisionRecord]] | 
             answered[row] = decision.outcome != surveys.Outcome.UNANSWERED
             if decision.choice is not None and corrected[row] != NO_LABEL:
                 corrected[row] = decision.choice
-        reviews.append(
-            Review(
-                label=label,
-                corrected=corrected,
-                sent=selection.sent,
-                inclusion_probability=selection.inclusion_probability,
-                answered=answered,
-                earlier=selection.earlier,
-                votes=votes,
-            )
-        )
+        reviews.append(Review(label, selection, corrected, answered, votes))
     return reviews
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.findings.wording import NO_VALUE, counted, share_with_limits
+from pipelines.audit.live_yield import WORTHWHILE_YIELD
 from pipelines.audit.review import Votes
 from pipelines.audit.scenarios import Scenarios
 from pipelines.audit.summary import LabelSummary
 from pipelines.sections import Listing, Section
 
-WORTHWHILE_YIELD = 0.2  # one change for five items
 NEGLIGIBLE_SHARE = 0.01
 FEWEST_FLAGS = 10
 

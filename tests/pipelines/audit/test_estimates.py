@@ -69,5 +69,6 @@ def test_rows_of_earlier_rounds_count_as_known():
     made = world(rows=200)
     review = made.review(controls=0)
     label = replace(made.label, codes=np.where(review.sent, made.label.codes, made.truth))
-    full = estimate(made, replace(review, label=label, corrected=made.truth, earlier=~review.sent))
+    selection = replace(review.selection, earlier=~review.sent)
+    full = estimate(made, replace(review, label=label, corrected=made.truth, selection=selection))
     assert full.scores(made.flags.probabilities).low == pytest.approx(made.true_scores())
