@@ -24,6 +24,7 @@ from pipelines.audit.settings import AuditSettings, Effort
 TABLES = ("lidc_nodules", "income94", "leaves6", "music_genre", "triage", "labelme_features", "colon_polyps")
 PANELS = ("perfect", "85%", "hard", "replayed")
 ENDINGS = ("quarter", "half", "advice", "end", "ties-open", "half-ties-open", "one-lags", "one-skips")
+FIRST_PARTS = {"one-part": 1, "ten-parts": 10}  # endings for a large table
 PART_SIZE = part_size(20)
 LAG = 0.4  # the share of the items that a lagging expert has done
 
@@ -36,6 +37,8 @@ def stop(ending: str, panel: Panel, selection: Selection, random: np.random.Gene
             review = panel.review(selection, *[sent & (part <= last)] * 3)
             if not advice([review]).worthwhile:
                 return review
+    if ending in FIRST_PARTS:
+        return panel.review(selection, *[sent & (part < FIRST_PARTS[ending])] * 3)
     share = 0.25 if ending == "quarter" else 0.5 if ending.startswith("half") else 1
     first, second = (
         first_items(selection, each, random) for each in (share, LAG if ending == "one-lags" else share)
@@ -97,7 +100,7 @@ def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--tables", nargs="+", default=TABLES, help="of noisy/, or TABLE:NOISE of clean/")
     parser.add_argument("--panels", nargs="+", default=PANELS, choices=PANELS)
-    parser.add_argument("--endings", nargs="+", default=ENDINGS, choices=ENDINGS)
+    parser.add_argument("--endings", nargs="+", default=ENDINGS, choices=[*ENDINGS, *FIRST_PARTS])
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2], help="a training of each table each")
     parser.add_argument("--audits", type=int, default=250, help="for each training and panel")
     parser.add_argument("--controls", type=int, default=Effort.controls)

@@ -11,14 +11,19 @@ import numpy as np
 
 from pipelines.audit.metrics import Scorer, for_classes, one_hot
 from pipelines.audit.open_items import OpenItems
+from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
 
 DRAWS = 2000
 RIDGE = 2.0
+FLAGS = 4  # among the kinds of row
 # Controls that show no change do not prove that there is none. Like a weak prior for a
 # proportion, the interval (never the estimate) allows for a fraction of a change that nobody saw.
 # With a half, intervals were wider than needed in simulation; with a quarter, PRAUC's too narrow.
 UNSEEN_CHANGES = 1 / 3
+# A survey that stopped early often has too few controls to show a single change. The share of its items
+# without a vote is added to the allowance, up to this much.
+MOST_ADDED = 1 / 2
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class FullReview:
         # Their variance, w(w - 1) for a row of weight w, is that of sampling without replacement.
         random, scale = np.random.default_rng(seed), weights[self.sample]
         self.drawn_weights = random.gamma(self.stands_for / scale, scale, (DRAWS, len(scale)))
-        self.unseen_rows, self.unseen_weights = self._draw_unseen(doubt, disputed, random)
+        self.unseen_rows, self.unseen_weights = self._draw_unseen(review, doubt, disputed, random)
         self.open_errors = self.open_items.errors(weights[self.open], DRAWS, random)
 
     @classmethod
@@ -79,22 +84,29 @@ class FullReview:
         return None if weights is None else cls(review, weights, probabilities, seed)
 
     def _draw_unseen(
-        self, doubt: np.ndarray, disputed: np.ndarray, random: np.random.Generator
+        self, review: Review, doubt: np.ndarray, disputed: np.ndarray, random: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """Sets of draws with no unseen change, and with one in each kind of row.
 
         Changes to disputed rows, doubtful ones, sure ones of the largest class and other sure ones
-        move the scores in different directions, so they must not cancel each other out.
+        move the scores in different directions, so they must not cancel each other out. Among flags
+        what nobody saw may as well be a label that stays.
         """
         doubtful = doubt > np.quantile(doubt, 0.9 * (1 - disputed.mean()))
         common = self.labels[:, self.labels.sum(axis=0).argmax()] > 0.5
-        kinds = np.select([disputed, doubtful, common], [1, 2, 3])
+        flags = review.selection.due[self.labelled] != NO_PART
+        kinds = np.select([flags, disputed, doubtful, common], [FLAGS, 1, 2, 3])
+        sent = review.sent[self.labelled]
+        allowance = UNSEEN_CHANGES + min((sent & self.unheard).sum() / max(sent.sum(), 1), MOST_ADDED)
         rows, weights = [np.zeros(DRAWS, int)], [np.zeros(DRAWS)]
         for kind in np.unique(kinds[self.unheard]):
             unheard = np.flatnonzero(self.unheard & (kinds == kind))
             stands_for = len(unheard) / (1 + (kinds[self.sample] == kind).sum())
-            rows.append(random.choice(unheard, DRAWS))
-            weights.append(np.minimum(random.gamma(UNSEEN_CHANGES, stands_for + 1, DRAWS), len(unheard)))
+            for sign in (1, -1) if kind == FLAGS else (1,):
+                rows.append(random.choice(unheard, DRAWS))
+                weights.append(
+                    sign * np.minimum(random.gamma(allowance, stands_for + 1, DRAWS), len(unheard))
+                )
         return np.array(rows), np.array(weights)
 
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from pipelines.audit.summary import Advice, Changes, LabelYield, Limits, Yield
 WORTHWHILE_YIELD = 0.2  # one change for five items
 USUAL_TIE_SHARE, USUAL_ITEMS = 0.2, 10  # until the votes say otherwise, and how many items that is worth
 ENOUGH_CONTROLS = 50
-LATEST_FLAGS = 30
+FEWEST_FLAGS, LATEST_FLAGS = 30, 60
 
 
 def live_yield(
@@ -62,12 +62,13 @@ def advice(reviews: Sequence[Review]) -> Advice:
     if (flag & left).any():
         # The next flags resemble the last ones that came by suspicion, not the few drawn from far behind.
         in_turn = np.flatnonzero(flag & answered & (selection.part == selection.due))
-        if len(in_turn) < min(LATEST_FLAGS, flag.sum() / 2):
+        if len(in_turn) < min(FEWEST_FLAGS, flag.sum() / 2):
             return Advice(True, "Go on: too few flags are decided to tell what the rest would find.")
         parts = selection.part[in_turn]
         latest = in_turn[parts >= np.sort(parts)[-LATEST_FLAGS:][0]]
         found = f"the panel changed {changed[latest].sum():,} of the latest {len(latest):,} flags"
-        if changed[latest].mean() >= WORTHWHILE_YIELD:
+        # A dip by chance must not end a survey, so the rate has to be a standard error too low.
+        if changed[latest].mean() >= WORTHWHILE_YIELD - 0.4 / np.sqrt(len(latest)):
             return Advice(True, f"Go on: {found}.")
     else:
         found = "every flag is finished"
@@ -79,6 +80,9 @@ def advice(reviews: Sequence[Review]) -> Advice:
         on_controls = f"the panel changed {changed[controls].sum():,} of {controls.sum():,} controls"
         if changed[controls].mean() >= WORTHWHILE_YIELD:
             return Advice(True, f"Go on: {on_controls}, so the others are worth their time too.")
-    first = " Items that already have a vote are the quickest to finish." if waiting.any() else ""
-    gain = " and narrow the intervals" if selection.control.any() else ""
-    return Advice(False, f"You can stop: {found}. The rest would mend a few more labels{gain}.{first}")
+    text = f"You can stop: {found}, and the rest would probably mend less than one label in five items."
+    if selection.control.any():
+        text += " Going on would still narrow the intervals."
+    if waiting.any():
+        text += " Items that already have a vote are the quickest to finish."
+    return Advice(False, text)

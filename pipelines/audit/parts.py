@@ -7,7 +7,7 @@ PART_SECONDS = 600
 SMALLEST_PART, LARGEST_PART = 10, 200
 FLAGS_A_CONTROL = 2  # at the start of a survey
 RANDOM_FLAG_EVERY = 4
-GOLDEN_RATIO = (5**0.5 - 1) / 2
+NEIGHBOURS = 8
 
 
 def part_size(seconds: float) -> int:
@@ -45,8 +45,12 @@ def _flag_order(count: int, random: np.random.Generator) -> np.ndarray:
 
 
 def _spread(count: int, random: np.random.Generator) -> np.ndarray:
-    """An order whose every start is spread evenly over the list, and holds each entry with equal chance."""
-    return (np.argsort(np.arange(count) * GOLDEN_RATIO % 1) + random.integers(max(count, 1))) % max(count, 1)
+    """A random order of a list that takes one from each group of neighbours before it takes a second."""
+    groups = np.array_split(range(count), max(count // NEIGHBOURS, 1))
+    turns = [
+        (random.permutation(len(each)) + random.random(len(each))) / max(len(each), 1) for each in groups
+    ]
+    return np.argsort(np.concatenate(turns))
 
 
 def _control_times(controls: int, flags: int) -> np.ndarray:
