@@ -13,11 +13,12 @@ from labelaudit.audits.runs.steps import fold_key
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs.files import pack_arrays
 from labelaudit.jobs.queue import Outcome
-from pipelines.audit.findings.cost import cost_section
+from pipelines.audit.findings.cost import Pace, cost_section
 from pipelines.audit.findings.ranked_flags import ranked_flags, ranked_flags_section
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.judgement import flag_labels
 from pipelines.audit.methods import method_of
+from pipelines.audit.settings import Effort
 from pipelines.audit.training import train_fold
 from pipelines.progress import Progress
 from pipelines.roles.data import prepare
@@ -62,8 +63,8 @@ def flag_run(progress: Progress, *, run_id: int) -> Outcome:
         flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, run.settings))
         stored |= files.flag_files(position, flags[-1])
     seconds = surveys.typical_seconds() or ASSUMED_SECONDS_A_QUESTION * len(flags)
-    caveat = method_of(run.settings).forecast_caveat
-    cost = cost_section(data.labels, flags, earlier, controls=run.controls, seconds=seconds, caveat=caveat)
+    effort, pace = Effort(run.budget, run.controls), Pace(seconds, run.repeat_percent / 100)
+    cost = cost_section(data.labels, flags, earlier, effort, pace, method_of(run.settings).forecast_factors)
     stored |= section_files("flags-cost", cost)
     stored |= section_files("flags-ranked", ranked_flags_section(ranked_flags(data, flags, earlier)))
     flagged = np.array([each.flagged for each in flags]) & ~earlier

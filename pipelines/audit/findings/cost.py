@@ -1,6 +1,7 @@
 """Before the survey opens: what reviewing would find, what it costs, and what controls buy."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from pipelines.audit.controls import change_chance, strata
 from pipelines.audit.estimates import likely_changes
 from pipelines.audit.findings.wording import NO_VALUE, counted
 from pipelines.audit.flags import Flags
+from pipelines.audit.live_yield import USUAL_TIE_SHARE
 from pipelines.audit.metrics import MCC, Scorer, one_hot
 from pipelines.audit.selection import review_order
+from pipelines.audit.settings import Effort
 from pipelines.charts import COLOURS, new_figure, to_svg
 from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.sections import Chart, Listing, Section
@@ -20,31 +23,71 @@ BUDGET_SHARES = (0.25, 0.5, 0.75, 1)
 CURVE_POINTS = 200
 
 
+@dataclass(frozen=True)
+class Pace:
+    seconds: float  # one expert's time for an item
+    repeat_share: float
+
+    def expert(self, items: int) -> float:
+        return items * (1 + self.repeat_share) * self.seconds
+
+    def tiebreaks(self, items: int) -> float:
+        return items * USUAL_TIE_SHARE * self.seconds
+
+    def columns(self, items: int) -> dict[str, str]:
+        return {
+            "Items": f"{items:,}",
+            "Time for each of two experts": _time(self.expert(items)),
+            "Time in all": _time(2 * self.expert(items) + self.tiebreaks(items)),
+        }
+
+
 def cost_section(
     labels: Sequence[LabelColumn],
     flags: Sequence[Flags],
     earlier: np.ndarray,
-    *,
-    controls: int,
-    seconds: float,
-    caveat: str,
+    effort: Effort,
+    pace: Pace,
+    factors: tuple[float, float],
 ) -> Section:
-    """`flags` has an entry for each label column; `seconds` is one expert's time for an item."""
-    suspicion = np.nan_to_num([each.suspicion for each in flags])
-    flagged = np.array([each.flagged for each in flags]) & ~earlier
+    """`flags` has an entry for each label column; `factors` are the method's `forecast_factors`."""
     order = review_order(flags, earlier)
-    found = np.concatenate([[0], np.cumsum(suspicion.sum(axis=0)[order])])
-    count = int(flagged.any(axis=0).sum())
+    found = forecast(flags, order, factors)
+    count = int((np.any([each.flagged for each in flags], axis=0) & ~earlier).sum())
+    chosen = count if effort.budget is None else min(count, effort.budget)
+    controls = min(effort.controls, len(order) - chosen)
 
     blocks: list[str | Listing | Chart] = []
-    if count:
-        text = (
-            f"Reviewing all {counted(count, 'flagged row')} should find about "
-            f"{counted(found[count], 'wrong label')}, and take each of two experts {_time(count * seconds)}."
+    if items := chosen + controls:
+        each, in_all = list(pace.columns(items).values())[1:]
+        blocks.append(
+            f"A survey of {counted(chosen, 'flagged row')} and {counted(controls, 'control')} takes about "
+            f"{in_all} of expert time in all: {each} for each of two experts, hidden repeats included, and "
+            f"{_time(pace.tiebreaks(items))} for tiebreaks. That is at {pace.seconds:.0f} seconds an item, "
+            f"with ties on {USUAL_TIE_SHARE:.0%} of them. It can stop at any point."
         )
-        blocks += [f"{text} {caveat}".strip(), _yield_chart(found, count), _budgets(found, count, seconds)]
-    blocks.append(_control_counts(labels, flags, flagged.any(axis=0) | earlier, controls, seconds))
+    if chosen:
+        blocks.append(
+            f"Expect {_range(found[:, chosen])} wrong labels among these flags, or fewer if the labels are "
+            "very good. The model alone cannot tell more exactly; the first answers will."
+        )
+    if count:
+        blocks += [_yield_chart(found, count), _budgets(found, count, effort.controls, pace)]
+    excluded = earlier | np.isin(np.arange(len(earlier)), order[:chosen])
+    blocks.append(_control_counts(labels, flags, excluded, chosen, controls, pace))
     return Section("What the review will find and cost", blocks)
+
+
+def forecast(flags: Sequence[Flags], order: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
+    """The fewest and the most wrong labels to expect among the first 0, 1, 2, ... rows of `order`."""
+    suspicion = np.nan_to_num([each.suspicion[order] for each in flags])
+    totals = np.cumsum(np.pad(suspicion, [(0, 0), (1, 0)]), axis=1)
+    low, high = (np.minimum(factor * totals, np.arange(len(order) + 1)).sum(axis=0) for factor in factors)
+    return np.array([np.floor(low), np.ceil(high)])
+
+
+def _range(limits: np.ndarray) -> str:
+    return f"{limits[0]:,.0f} to {limits[1]:,.0f}"
 
 
 def _time(seconds: float) -> str:
@@ -52,36 +95,38 @@ def _time(seconds: float) -> str:
 
 
 def _yield_chart(found: np.ndarray, count: int) -> Chart:
-    last = min(2 * count, len(found) - 1)
+    last = min(2 * count, found.shape[1] - 1)
     reviewed = np.union1d(np.linspace(0, last, CURVE_POINTS).astype(int), [count])
-    at_random = reviewed * found[-1] / (len(found) - 1)
+    low, high = found[:, reviewed]
     figure = new_figure()
     axes = figure.subplots()
-    axes.plot(reviewed, found[reviewed], label="Most suspicious first")
-    axes.plot(reviewed, at_random, "--", label="In random order")
+    axes.fill_between(reviewed, low, high, alpha=0.35, label="Range to expect")
     axes.axvline(count, linestyle=":", color=COLOURS[-1], label="Last flag")
-    axes.set(xlabel="Rows reviewed", ylabel="Wrong labels expected", xlim=(0, last), ylim=(0, None))
-    figure.legend(loc="outside lower center", ncols=3, fontsize=9)
-    data = pd.DataFrame({"reviewed": reviewed, "expected_wrong": found[reviewed], "at_random": at_random})
-    caption = "The sum of the rows' suspicion. Where the curve flattens, further rows repay little."
+    axes.set(xlabel="Rows reviewed, most suspicious first", ylabel="Wrong labels")
+    axes.set(xlim=(0, last), ylim=(0, None))
+    figure.legend(loc="outside lower center", ncols=2, fontsize=9)
+    data = pd.DataFrame({"reviewed": reviewed, "wrong_low": low, "wrong_high": high})
+    caption = "From the sum of the rows' suspicion. Where the band flattens, further rows repay little."
     return Chart("yield", "Wrong labels against rows reviewed", to_svg(figure), data, caption)
 
 
-def _budgets(found: np.ndarray, count: int, seconds: float) -> Listing:
+def _budgets(found: np.ndarray, count: int, controls: int, pace: Pace) -> Listing:
     shown = pd.DataFrame(
-        {
-            "Budget (flagged rows)": f"{budget:,}",
-            "Wrong labels expected": f"{found[budget]:,.0f}",
-            "Time for each of two experts": _time(budget * seconds),
-        }
+        {"Budget (flagged rows)": f"{budget:,}", "Wrong labels among them": _range(found[:, budget])}
+        | pace.columns(min(budget + controls, found.shape[1] - 1))
         for budget in sorted({max(round(share * count), 1) for share in BUDGET_SHARES})
     )
-    caption = f"At {seconds:.0f} seconds an item. Controls, hidden repeats and tiebreaks come on top."
+    caption = "Items and times are those of the whole survey, with its controls, repeats and tiebreaks."
     return Listing("budgets", "What a budget buys", shown, caption)
 
 
 def _control_counts(
-    labels: Sequence[LabelColumn], flags: Sequence[Flags], excluded: np.ndarray, chosen: int, seconds: float
+    labels: Sequence[LabelColumn],
+    flags: Sequence[Flags],
+    excluded: np.ndarray,
+    flags_sent: int,
+    chosen: int,
+    pace: Pace,
 ) -> Listing:
     suspicion = np.fmax.reduce([each.suspicion for each in flags])
     variances = [_mcc_variances(label, each, excluded) for label, each in zip(labels, flags, strict=True)]
@@ -89,7 +134,7 @@ def _control_counts(
     lines = []
     for count in sorted({min(count, drawable) for count in (*CONTROL_COUNTS, chosen)}):
         plan = strata(suspicion, excluded, count, labels)
-        line = {"Controls": f"{count:,}", "Time for each of two experts": _time(count * seconds)}
+        line = {"Controls": f"{count:,}"} | pace.columns(flags_sent + count)
         for label, variance in zip(labels, variances, strict=True):
             spread = np.sqrt(sum((len(rows) / drawn - 1) * variance[rows].sum() for rows, drawn in plan))
             line[f"MCC margin, {label.name}"] = f"± {1.96 * spread:.2f}" if plan else NO_VALUE
@@ -97,7 +142,7 @@ def _control_counts(
     caption = (
         "Controls are unflagged rows mixed in at random. They keep the experts blind and show what a review "
         "of every row would give. The margin is a rough forecast of half the 95% interval of that MCC, "
-        "with all flags reviewed. Without controls, as in the paper's protocol, there is no such estimate."
+        "once the survey is complete. Without controls, as in the paper's protocol, there is no estimate."
     )
     return Listing("controls", "What more controls buy", pd.DataFrame(lines), caption)
 

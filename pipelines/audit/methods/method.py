@@ -33,7 +33,8 @@ class Method(ABC):
     preparation: ClassVar[str]
     gaussian_process: ClassVar[str]
     flagging: ClassVar[str]
-    forecast_caveat: ClassVar[str] = ""  # on adding up its suspicion
+    # Wrong labels among the flags, as a multiple of their summed suspicion: the least and most to expect.
+    forecast_factors: ClassVar[tuple[float, float]] = (0.4, 1.6)
     shares_kernel: ClassVar[bool] = False  # whether `fit` can reuse what `like` has learned
 
     def units(self, features: pd.DataFrame, groups: np.ndarray | None) -> np.ndarray | None:

@@ -20,7 +20,7 @@ class Paper(Method):
     preparation = "Median imputation, standardisation and SMOTENC oversampling to equal classes"
     gaussian_process = "The Gaussian process had a fixed unit RBF kernel and used the Laplace approximation."
     flagging = "Within each fold, cleanlab's confident learning flagged labels from held-out probabilities."
-    forecast_caveat = "That is optimistic: the paper's method does not calibrate its suspicion."
+    forecast_factors = (0.15, 1.4)  # its suspicion is not calibrated
 
     def check_size(self, counts: np.ndarray) -> None:
         balanced = int(counts.max()) * np.count_nonzero(counts)

@@ -1,18 +1,21 @@
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import matthews_corrcoef
 
-from pipelines.audit.findings.cost import cost_section
+from pipelines.audit.findings.cost import Pace, cost_section
 from pipelines.audit.findings.experts import agreement_section
 from pipelines.audit.findings.flow import OUTCOMES, flow_section, review_counts
 from pipelines.audit.findings.headline import headline_section
 from pipelines.audit.findings.rounds import another_round
 from pipelines.audit.findings.scores import scenarios_section
 from pipelines.audit.findings.summary import summarise
+from pipelines.audit.metrics import MCC
 from pipelines.audit.review import CANNOT_ASSESS
+from pipelines.audit.settings import Effort
 from pipelines.labelled import NO_LABEL
 from tests.support.reviews import world
 
@@ -71,6 +74,27 @@ def test_every_row_is_accounted_for_with_empty_labels_and_an_early_close():
     assert json.loads(json.dumps(summary, allow_nan=False))["labelled_rows"] == 280
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_class_that_the_model_lacks_is_scored_and_changes_nothing_until_it_is_chosen(classes):
+    made = world(rows=300, classes=classes)
+    review = made.review()
+    offered = replace(review, label=replace(made.label, classes=(*made.label.classes, "other")))
+    before, after = (made.scenarios(each).estimates["plain"] for each in (review, offered))
+    assert np.array(astuple(after)) == pytest.approx(np.array(astuple(before)))
+
+    chosen = replace(offered, corrected=np.where(made.flags.flagged, classes, review.corrected))
+    scenarios, votes = made.scenarios(chosen), made.votes(chosen)
+    fold, predicted = scenarios.folds == 0, made.flags.probabilities.argmax(axis=1)
+    scores = scenarios.by_fold.query("test_labels == 'corrected'").iloc[0]
+    assert scores["mcc"] == pytest.approx(matthews_corrcoef(chosen.corrected[fold], predicted[fold]))
+    assert scenarios.estimates["plain"].value[MCC] < before.value[MCC]
+    assert "other" in set(block(scenarios_section(scenarios), "confusion").data["label"])
+    assert (
+        block(flow_section(chosen, votes, None), "classes").shown["Corrected"].iloc[-1] == votes.flagged.sum()
+    )
+    json.dumps(asdict(summarise(scenarios, votes, made.flags.suspicion)), allow_nan=False)
+
+
 def test_changes_are_counted_by_original_rater():
     made = world(rows=200)
     review = made.review()
@@ -123,12 +147,27 @@ def test_advice_on_another_round_follows_the_yield_of_the_flags(on_flags, elsewh
     assert words in reason
 
 
-def test_the_cost_curve_adds_up_suspicion_and_more_controls_narrow_the_margin():
+@pytest.mark.parametrize(("budget", "minutes"), [(None, (22, 4, 48)), (10, (17, 3, 36))])
+def test_the_cost_is_that_of_the_whole_survey(budget, minutes):
+    made = world(rows=200)
+    flags = replace(made.flags, flagged=made.flags.suspicion >= np.sort(made.flags.suspicion)[-25])
+    effort, pace = Effort(budget, 35), Pace(20, 0.1)
+    section = cost_section([made.label], [flags], np.zeros(200, bool), effort, pace, (0.4, 1.6))
+    each, ties, in_all = minutes
+    assert f"{in_all} min of expert time in all: {each} min for each" in text(section)
+    assert f"{ties} min for tiebreaks" in text(section)
+    assert block(section, "budgets").shown["Items"].iloc[-1] == "60"
+
+
+def test_the_forecast_is_a_range_and_more_controls_narrow_the_margin():
     made = world()
-    flags = made.flags
-    section = cost_section([made.label], [flags], np.zeros(800, bool), controls=70, seconds=20, caveat="")
-    curve = block(section, "yield").data.set_index("reviewed")["expected_wrong"]
-    assert curve[flags.flagged.sum()] == pytest.approx(flags.suspicion[flags.flagged].sum())
+    flags, count = made.flags, made.flags.flagged.sum()
+    section = cost_section(
+        [made.label], [flags], np.zeros(800, bool), Effort(None, 70), Pace(20, 0), (0.4, 1.6)
+    )
+    assert f"Expect {int(0.4 * flags.suspicion[flags.flagged].sum())} to {count} wrong labels" in text(
+        section
+    )
     margins = block(section, "controls").shown.set_index("Controls")["MCC margin, finding"]
     assert margins["0"] == "–"
     assert margins["50"] > margins["70"] > margins["200"] > margins["400"]
