@@ -30,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_table_arguments(parser)
     parser.add_argument("--corrected", metavar="FILE", help="the table with corrected labels")
     parser.add_argument("--flags", metavar="FILE", help="the result of `flag`, whose rows were rechecked")
+    parser.add_argument(
+        "--extra-classes", nargs="+", metavar="CLASS", help="classes that only the corrected labels have"
+    )
     arguments.add_model_arguments(parser)
     arguments.add_sensor_arguments(parser)
 

@@ -1,6 +1,7 @@
 """Score the model against given and corrected labels, and estimate what a full review would show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -21,6 +22,7 @@ def evaluate(
     label: str | Sequence[str],
     corrected: TableSource | None = None,
     flags: TableSource | None = None,
+    extra_classes: Sequence[str] = (),
     method: str = AuditSettings.method,
     classifier: Any = AuditSettings.classifier,
     seed: int = 0,
@@ -35,14 +37,18 @@ def evaluate(
     metric as a review of every row would have, with a 95% interval in the `_low` and `_high` columns,
     and `wrong_left`, the number of unreviewed labels that such a review would change. Lines with
     "random" give the scores had the experts guessed. `positive` names the class of PRAUC and F1.
+    `extra_classes` are those that the experts could choose although the table lacks them.
     The other keywords are those of `flag`.
     """
     if flags is not None and corrected is None:
         raise InputError("The flags need the corrected labels of their review.", "corrected")
     data, kind = load(table, label=label, sensor=sensor, method=method, **options)
     # All input is checked before any training starts.
-    corrections = {} if corrected is None else load_corrected(corrected, data, **options)
-    reviews = load_reviews(flags, data, corrections)
+    extra = [extra_classes] if isinstance(extra_classes, str) else list(map(str, extra_classes))
+    labels = (replace(one, classes=tuple(dict.fromkeys([*one.classes, *extra]))) for one in data.labels)
+    offered = replace(data, labels=tuple(labels))
+    corrections = {} if corrected is None else load_corrected(corrected, offered, **options)
+    reviews = load_reviews(flags, offered, corrections)
     settings = AuditSettings(method, seed, classifier, kind)
     known = ["given"] + ["corrected"] * (corrected is not None) + ["random"] * (flags is not None)
     results = []

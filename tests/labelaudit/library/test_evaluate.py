@@ -52,6 +52,18 @@ def test_the_command_scores_the_predictions_behind_the_flags_and_estimates_a_ful
     assert plain["mcc_low"]["estimated", "all"] < full < plain["mcc_high"]["estimated", "all"]
 
 
+def test_corrected_labels_may_have_a_class_that_the_table_lacks(flags):
+    corrected = EXAMPLE.table.assign(**{LABEL: EXAMPLE.table[LABEL].mask(flags["flagged"] == 1, "unclear")})
+    with pytest.raises(labelaudit.InputError, match="not a class"):
+        labelaudit.evaluate(EXAMPLE.table, corrected=corrected, flags=flags, **OPTIONS)
+    scores = labelaudit.evaluate(
+        EXAMPLE.table, corrected=corrected, flags=flags, extra_classes="unclear", **OPTIONS
+    )
+    accuracy = scores.query("training == 'plain'").groupby("test_labels")["accuracy"].mean()
+    # The model disputed the flags anyway, and cannot predict the new class.
+    assert accuracy[["corrected", "estimated"]].tolist() == pytest.approx([accuracy["given"]] * 2)
+
+
 def test_flags_without_controls_give_no_estimate_and_say_so(flags):
     bare = flags.drop(columns=["control", "inclusion_probability"])
     with pytest.warns(UserWarning, match="no controls"):
