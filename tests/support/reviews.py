@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from benchmarks.panels import Panel
 from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import Scorer, one_hot
 from pipelines.audit.review import NO_VOTE, Review, Votes
@@ -39,6 +40,10 @@ class World:
     def true_scores(self):
         labels = one_hot(self.truth, len(self.label.classes))
         return Scorer(self.flags.probabilities, labels, self.label.positive).scores()
+
+
+def panel_of(made, seed, accuracy=0.85):
+    return Panel.independent(made.label, made.truth, accuracy, np.random.default_rng([seed, 2]))
 
 
 def world(rows=800, classes=2, wrong=0.15, seed=0):

@@ -10,6 +10,7 @@ from labelaudit.audits.models import Run
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
 from pipelines.audit.methods import method_of
+from pipelines.audit.parts import RANDOM_FLAG_EVERY
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
@@ -91,9 +92,9 @@ def _survey(
     if earlier := selection.earlier.sum():
         text += f" It left out {counted(earlier, 'row')} reviewed in earlier rounds."
     text += (
-        f" Items showed {_shown(run)}, in a random order for each expert, without the label column, the "
-        f"audit model's output, the reason for their selection or others' answers. {_screened(run)} "
-        "Each item went to two experts independently, and to a third "
+        f"{_parts(selection)} Items showed {_shown(run)}, in a random order for each expert, without the "
+        "label column, the audit model's output, the reason for their selection or others' answers. "
+        f"{_screened(run)} Each item went to two experts independently, and to a third "
         "if they differed. Two matching votes decided; otherwise the given label stayed. Answers came "
         f"from {counted(len({answer.expert_id for answer in current}), 'expert')}."
     )
@@ -102,6 +103,18 @@ def _survey(
     if unanswered := _unanswered(summaries):
         text += f" The survey was closed early, with {counted(unanswered, 'label')} still short of votes."
     return text
+
+
+def _parts(selection: Selection) -> str:
+    if selection.part.max() == 0:
+        return ""
+    text = f" It was cut into {selection.part.max() + 1:,} parts, which were answered in turn."
+    if selection.flagged.any():
+        text += " The most suspicious flags came first"
+        if selection.control.any():
+            text += f", but one in {RANDOM_FLAG_EVERY} was drawn at random from those not yet sent"
+        text += "."
+    return text + " Controls were assigned to parts at random." * bool(selection.control.any())
 
 
 def _unanswered(summaries: Sequence[LabelSummary]) -> int:
@@ -165,7 +178,8 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
             text += (
                 "Items with votes but no decision stayed in the sample, with the chance of each outcome "
                 "under a latent-class model of the votes; the intervals also allow for open ties being "
-                "toss-ups. Items without a vote counted as not sampled. "
+                "toss-ups. Items without a vote counted as not sampled: the weights used each row's chance "
+                "of having been reached, and the allowance rose by their share, up to half a change. "
             )
     units = "sets of near-copies" if run.roles.for_method(run.method).near_copies else "rows"
     return (

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.findings.wording import NO_VALUE, counted, share_with_limits
-from pipelines.audit.live_yield import WORTHWHILE_YIELD
+from pipelines.audit.live_yield import WORTHWHILE_YIELD, advice
 from pipelines.audit.review import Votes
 from pipelines.audit.scenarios import Scenarios
 from pipelines.audit.summary import LabelSummary
@@ -22,6 +22,8 @@ def another_round(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> 
     if not review.unreviewed.any():
         return False, "No: every row has been reviewed."
     if unanswered := (review.sent & review.unreviewed).sum():
+        if scenarios.full_review and not advice([review]).worthwhile:
+            return False, "Probably not: the items that the survey left would mend few labels for their time."
         return (
             True,
             f"Yes, if the experts have time: the survey left {counted(unanswered, 'item')} unanswered.",
@@ -65,9 +67,9 @@ def another_round(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> 
 
 def rounds_section(summaries: Sequence[LabelSummary]) -> Section:
     """`summaries` holds one label column's summary from each round so far."""
-    title, advice = "Is another round worth it?", summaries[-1].another_round.reason
+    title, reason = "Is another round worth it?", summaries[-1].another_round.reason
     if len(summaries) == 1:
-        return Section(title, [advice])
+        return Section(title, [reason])
     lines = []
     for number, summary in enumerate(summaries, 1):
         flags, left = summary.counts["flags"], summary.wrong_labels_left
@@ -84,4 +86,4 @@ def rounds_section(summaries: Sequence[LabelSummary]) -> Section:
             }
         )
     caption = "Each round audits the corrected labels of the one before. Brackets hold 95% intervals."
-    return Section(title, [advice, Listing("rounds", "Yield of each round", pd.DataFrame(lines), caption)])
+    return Section(title, [reason, Listing("rounds", "Yield of each round", pd.DataFrame(lines), caption)])

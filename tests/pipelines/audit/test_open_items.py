@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.panels import Panel
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
 from pipelines.audit.metrics import MCC
@@ -11,7 +10,7 @@ from pipelines.audit.open_items import OpenItems
 from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE
 from pipelines.audit.selection import select_rows
 from pipelines.audit.settings import Effort
-from tests.support.reviews import world
+from tests.support.reviews import panel_of, world
 
 
 @pytest.mark.parametrize(("classes", "second_done"), [(2, 1), (4, 1), (2, 0.3), (3, 0)])
@@ -20,7 +19,7 @@ def test_intervals_hold_with_tiebreaks_open_and_an_expert_behind(classes, second
     made, errors, covered = world(classes=classes), [], []
     for seed in range(40):
         random = np.random.default_rng(seed)
-        panel = Panel.independent(made.label, made.truth, 0.85, random)
+        panel = panel_of(made, seed)
         selection = select_rows([made.label], [made.flags], Effort(), seed)
         sent = selection.sent
         review = panel.review(selection, sent, sent & (random.random(800) < second_done), sent & False)
