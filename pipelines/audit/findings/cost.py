@@ -29,10 +29,10 @@ class Pace:
     repeat_share: float
 
     def expert(self, items: int) -> float:
-        return items * (1 + self.repeat_share) * self.seconds
+        return _whole_minutes(items * (1 + self.repeat_share) * self.seconds)
 
     def tiebreaks(self, items: int) -> float:
-        return items * USUAL_TIE_SHARE * self.seconds
+        return _whole_minutes(items * USUAL_TIE_SHARE * self.seconds)
 
     def columns(self, items: int) -> dict[str, str]:
         return {
@@ -64,7 +64,7 @@ def cost_section(
             f"A survey of {counted(chosen, 'flagged row')} and {counted(controls, 'control')} takes about "
             f"{in_all} of expert time in all: {each} for each of two experts, hidden repeats included, and "
             f"{_time(pace.tiebreaks(items))} for tiebreaks. That is at {pace.seconds:.0f} seconds an item, "
-            f"with ties on {USUAL_TIE_SHARE:.0%} of them. It can stop at any point."
+            f"with ties on {USUAL_TIE_SHARE:.0%} of them. You can stop it at any point."
         )
     if chosen:
         blocks.append(
@@ -90,8 +90,13 @@ def _range(limits: np.ndarray) -> str:
     return f"{limits[0]:,.0f} to {limits[1]:,.0f}"
 
 
+def _whole_minutes(seconds: float) -> float:
+    """Rounded up before they are added, so that the sum is that of the times shown."""
+    return 60 * np.ceil(round(seconds) / 60)
+
+
 def _time(seconds: float) -> str:
-    return f"{np.ceil(seconds / 60):.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
 def _yield_chart(found: np.ndarray, count: int) -> Chart:

@@ -147,7 +147,7 @@ def test_advice_on_another_round_follows_the_yield_of_the_flags(on_flags, elsewh
     assert words in reason
 
 
-@pytest.mark.parametrize(("budget", "minutes"), [(None, (22, 4, 48)), (10, (17, 3, 36))])
+@pytest.mark.parametrize(("budget", "minutes"), [(None, (22, 4, 48)), (10, (17, 3, 37))])
 def test_the_cost_is_that_of_the_whole_survey(budget, minutes):
     made = world(rows=200)
     flags = replace(made.flags, flagged=made.flags.suspicion >= np.sort(made.flags.suspicion)[-25])
