@@ -5,6 +5,7 @@ simulated experts on every row. The estimate sees only the votes that were given
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,8 @@ from pipelines.audit.settings import AuditSettings, Effort
 
 TABLES = ("lidc_nodules", "income94", "leaves6", "music_genre", "triage", "labelme_features", "colon_polyps")
 PANELS = ("perfect", "85%", "hard", "replayed")
-ENDINGS = ("quarter", "half", "advice", "end", "ties-open", "half-ties-open", "one-lags", "one-skips")
+ENDINGS = ("quarter", "half", "advice", "end", "ties-open")
+UNEVEN_ENDINGS = ("half-ties-open", "one-lags", "one-skips")
 FIRST_PARTS = {"one-part": 1, "ten-parts": 10}  # endings for a large table
 PART_SIZE = part_size(20)
 LAG = 0.4  # the share of the items that a lagging expert has done
@@ -59,32 +61,41 @@ def first_items(selection: Selection, share: float, random: np.random.Generator)
 def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], seed: int) -> Iterator[dict]:
     label, held_out, random = case.label, case.flags.probabilities, np.random.default_rng([seed, 3])
     selection, labels = select_rows([label], [case.flags], effort, seed, part_size=PART_SIZE), panel.labels
-    truth = Scorer(held_out, one_hot(labels, len(label.classes)), label.positive).scores()
-    whole = panel.review(selection, *[selection.sent] * 3)
+
+    def scores(codes: np.ndarray) -> np.ndarray:
+        return Scorer(held_out, one_hot(codes, len(label.classes)), label.positive).scores()
+
+    truth, whole = scores(labels), panel.review(selection, *[selection.sent] * 3)
 
     def mended(review: Review) -> int:
         return (review.changed & (review.corrected == case.truth)).sum()
 
-    for ending in endings:
-        review = stop(ending, panel, selection, random)
+    def measure(review: Review) -> dict:
         line = {
-            "ending": ending,
             "work": (review.votes != NO_VOTE).sum() / (whole.votes != NO_VOTE).sum(),
             "mended": mended(review) / mended(whole),
         }
         if (full := FullReview.of(review, held_out, seed)) is None:
-            yield line | {"no_estimate": 1.0}
-            continue
+            return line | {"no_estimate": 1.0}
         estimate, left = full.scores(held_out), full.wrong_labels_left()
         covered = (estimate.low - 1e-9 <= truth) & (truth <= estimate.high + 1e-9)
-        yield line | {
+        return line | {
             "no_estimate": 0.0,
             "bias": estimate.value[MCC] - truth[MCC],
+            "error": abs(estimate.value[MCC] - truth[MCC]),
+            "bias_corrected": scores(review.corrected)[MCC] - truth[MCC],
             "width": estimate.high[MCC] - estimate.low[MCC],
-            "width_left": left.high - left.low,
-            **{metric: float(covered[METRICS.index(metric)]) for metric in ("mcc", "prauc")},
+            "width_left": float(left.high - left.low),
+            **{metric: float(covered[METRICS.index(metric)]) for metric in ("mcc", "prauc", "f1")},
             "left": float(left.low - 1e-9 <= (labels != review.corrected).sum() <= left.high + 1e-9),
         }
+
+    measured = {}  # the advice is often to go on to the end
+    for ending in endings:
+        review = stop(ending, panel, selection, random)
+        if (votes := review.votes.tobytes()) not in measured:
+            measured[votes] = measure(review)
+        yield {"ending": ending} | measured[votes]
 
 
 def new_panel(kind: str, case: Trained, shares: np.ndarray | None, seed: int) -> Panel:
@@ -100,25 +111,30 @@ def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--tables", nargs="+", default=TABLES, help="of noisy/, or TABLE:NOISE of clean/")
     parser.add_argument("--panels", nargs="+", default=PANELS, choices=PANELS)
-    parser.add_argument("--endings", nargs="+", default=ENDINGS, choices=[*ENDINGS, *FIRST_PARTS])
+    parser.add_argument(
+        "--endings", nargs="+", default=ENDINGS, choices=[*ENDINGS, *UNEVEN_ENDINGS, *FIRST_PARTS]
+    )
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2], help="a training of each table each")
-    parser.add_argument("--audits", type=int, default=250, help="for each training and panel")
+    parser.add_argument("--audits", type=int, default=250, help="for each training; the panels take turns")
     parser.add_argument("--controls", type=int, default=Effort.controls)
     parser.add_argument("--method", default="tuned")
     parser.add_argument("--cache", type=Path, metavar="FOLDER", help="keeps the trainings for the next run")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="a CSV with the line of every audit")
     args = parser.parse_args()
+    lines = []
     for name in args.tables:
-        lines = []
         for training in args.seeds:
             case = trained(args.data, name, AuditSettings(args.method, training), args.cache)
             shares = vote_shares(args.data, name, case.label)
-            for kind in (kind for kind in args.panels if kind != "replayed" or shares is not None):
-                for seed in range(10_000 * training, 10_000 * training + args.audits):
-                    panel = new_panel(kind, case, shares, seed)
-                    results = audit(case, panel, Effort(None, args.controls), args.endings, seed)
-                    lines += [{"table": name, "panel": kind} | line for line in results]
-        means = pd.DataFrame(lines).groupby(["table", "panel", "ending"], sort=False).mean()
-        print(means.round(3).to_csv(header=name == args.tables[0]), end="", flush=True)
+            kinds = [kind for kind in args.panels if kind != "replayed" or shares is not None]
+            for seed, kind in zip(range(10_000 * training, 10_000 * training + args.audits), cycle(kinds)):
+                panel = new_panel(kind, case, shares, seed)
+                results = audit(case, panel, Effort(None, args.controls), args.endings, seed)
+                lines += [{"table": name, "panel": kind} | line for line in results]
+        if args.output:
+            pd.DataFrame(lines).to_csv(args.output, index=False)
+    for by in (["table", "ending"], ["panel", "ending"], ["ending"]):
+        print(pd.DataFrame(lines).groupby(by, sort=False).mean(numeric_only=True).round(3).to_string())
 
 
 if __name__ == "__main__":
