@@ -5,7 +5,7 @@ controls, weighted by the inverse of their inclusion probabilities, then correct
 does not rest on the regression being right (a model-assisted difference estimator).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,10 +49,10 @@ class FullReview:
         probabilities = for_classes(probabilities, classes)
         self.labelled, self.positive = labelled, review.label.positive
         self.unheard, self.most_left = (review.unreviewed & ~review.open)[labelled], review.unreviewed.sum()
-        self.open, self.open_items = (
-            np.flatnonzero(review.open[labelled]),
-            OpenItems.of(review, probabilities),
-        )
+        sent = review.sent[labelled]
+        self.unheard_share = (sent & self.unheard).sum() / max(sent.sum(), 1)
+        self.open = np.flatnonzero(review.open[labelled])
+        self.open_items = OpenItems.of(review, probabilities)
         weights, probabilities = weights[labelled], probabilities[labelled]
         given = one_hot(review.label.codes[labelled], classes)
         known = one_hot(np.where(review.changed, review.corrected, review.label.codes)[labelled], classes)
@@ -96,8 +96,7 @@ class FullReview:
         common = self.labels[:, self.labels.sum(axis=0).argmax()] > 0.5
         flags = review.selection.due[self.labelled] != NO_PART
         kinds = np.select([flags, disputed, doubtful, common], [FLAGS, 1, 2, 3])
-        sent = review.sent[self.labelled]
-        allowance = UNSEEN_CHANGES + min((sent & self.unheard).sum() / max(sent.sum(), 1), MOST_ADDED)
+        allowance = UNSEEN_CHANGES + min(self.unheard_share, MOST_ADDED)
         rows, weights = [np.zeros(DRAWS, int)], [np.zeros(DRAWS)]
         for kind in np.unique(kinds[self.unheard]):
             unheard = np.flatnonzero(self.unheard & (kinds == kind))
@@ -122,7 +121,13 @@ class FullReview:
     def scores(self, probabilities: np.ndarray) -> Interval:
         """The METRICS of all held-out predictions together."""
         scorer, shift, drawn = self.shifts(probabilities)
-        return Interval.around(scorer.scores(shift), scorer.scores(drawn))
+        value, draws = scorer.scores(shift), scorer.scores(drawn)
+        interval = Interval.around(value, draws)
+        if not self.unheard_share:
+            return interval
+        # A few heavy rows over many classes overshoot the totals' bounds, which drags all the draws down.
+        drag = np.maximum(value - draws[0].mean(axis=0), 0)
+        return replace(interval, high=np.minimum(interval.high + drag, 1))
 
     def wrong_labels_left(self) -> Interval:
         """How many unreviewed labels the panel would change."""

@@ -44,6 +44,9 @@ class OpenItems:
         rivals = [chance + unproven[is_open] * (against[is_open] - chance) * (chance > 0)]
         if model.alone.any():
             rivals.append(model.changes(skipped=True)[is_open].sum(axis=1))
+        if model.in_use.sum() > 2 and not model.alone[is_open].all():
+            # On a hard item the tiebreaker may also name a third class, and then the label stays.
+            rivals.append(model.changes(skipped=False, hard_ties=True)[is_open].sum(axis=1))
         return cls(chance, change, np.array(rivals), review.certain[review.open])
 
     def errors(self, weights: np.ndarray, draws: int, random: np.random.Generator) -> np.ndarray:
@@ -77,12 +80,15 @@ class VoteModel:
         others = (probabilities + 0.02) * self.in_use * (1 - self.given)
         self.others = others / others.sum(axis=1, keepdims=True)
 
-    def changes(self, *, skipped: bool) -> np.ndarray:
+    def changes(self, *, skipped: bool, hard_ties: bool = False) -> np.ndarray:
         """For rows with one or two votes, the chance that the missing ones decide for each other class.
 
         `skipped` says that items with a single vote are harder than the rest, as the other expert left them.
+        `hard_ties` says that the tiebreaker is right half the time, as the two who differed were at best.
         """
         truth, accuracies = self._fit(skipped)
+        if hard_ties:
+            accuracies = (0.5, accuracies[1])
         right, slips = np.eye(len(self.in_use)), self.in_use.sum() - 1
         paired, single = (
             self.assessing * self.in_use * np.where(right, each, (1 - each) / slips) for each in accuracies

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.panels import Panel
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
 from pipelines.audit.metrics import MCC
@@ -46,3 +47,17 @@ def test_an_open_item_can_only_go_the_way_that_its_votes_leave_open():
     assert items.change[0] == pytest.approx([-1, 0, 1])
     assert items.chance[1] == 0
     assert items.chance[2] > 10 * items.chance[3] > 0
+
+
+def test_wrong_labels_left_allows_for_a_tiebreaker_who_names_a_third_class(monkeypatch):
+    monkeypatch.setattr(estimates, "DRAWS", 200)
+    made, covered = world(classes=8), []
+    selection = select_rows([made.label], [made.flags], Effort(None, 800), 0)
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        hard = (made.truth != made.label.codes) & (random.random(800) < 0.7)
+        panel = Panel.independent(made.label, made.truth, np.where(hard, 0.55, 0.99), random)
+        review = panel.review(selection, selection.sent, selection.sent, selection.sent & False)
+        left = FullReview.of(review, made.flags.probabilities, seed).wrong_labels_left()
+        covered.append(left.low <= (panel.labels != review.corrected).sum() <= left.high)
+    assert sum(covered) >= 9

@@ -6,7 +6,7 @@ import pytest
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
 from pipelines.audit.flags import Flags
-from pipelines.audit.metrics import MCC
+from pipelines.audit.metrics import MCC, METRICS
 from pipelines.audit.parts import NO_PART, heard_chances, part_size, plan_parts
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection, select_rows
@@ -81,6 +81,16 @@ def test_intervals_hold_after_a_few_parts_and_those_mend_more_than_their_share(p
     assert abs(np.mean(errors)) < 0.04
     assert np.mean(covered, axis=0).min() >= 0.9
     assert np.mean(gains) > 1.15
+
+
+def test_an_early_interval_over_many_classes_makes_up_for_draws_that_hit_a_bound():
+    made, f1 = world(classes=10), METRICS.index("f1")
+    selection = select_rows([made.label], [made.flags], Effort(), 0, part_size=30)
+    review = panel_of(made, 0).review(selection, *[selection.sent & (selection.part < 2)] * 3)
+    full = FullReview.of(review, made.flags.probabilities, 0)
+    scorer, _, drawn = full.shifts(made.flags.probabilities)
+    scores = full.scores(made.flags.probabilities)
+    assert 1 >= scores.high[f1] > estimates.Interval.around(scores.value, scorer.scores(drawn)).high[f1]
 
 
 def test_a_complete_review_gives_the_same_estimate_with_and_without_parts():
