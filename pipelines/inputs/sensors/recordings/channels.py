@@ -80,8 +80,7 @@ def _accel_unit(values: np.ndarray, notes: list[str]) -> str:
         if 0.8 < size * factor / ACCEL_UNITS["g"] < 1.2:
             notes.append(f"Going by gravity, the accelerometer is in {unit}.")
             return unit
-    notes.append("The accelerometer shows no gravity to tell its unit by, and was taken to be in m/s2.")
-    return "m/s2"
+    raise InputError("The accelerometer shows no gravity to tell its unit by. State the unit.", "accel_unit")
 
 
 def _gyro_unit(values: np.ndarray, notes: list[str]) -> str:

@@ -36,6 +36,16 @@ def test_vibration_too_fast_for_the_new_rate_does_not_fold_back():
     assert np.abs(signal(windows(shaken), "walk", "accel-z")).max() < 0.02
 
 
+def test_without_gravity_the_unit_is_asked_for():
+    in_g = RAW.assign(**(RAW[ACCEL] - [0, 9.80665, 0]) / 9.80665)
+    with pytest.raises(InputError, match="no gravity.*accel_unit"):
+        windows(in_g)
+    found, expected = (
+        signal(table, "walk", "accel-x") for table in (windows(in_g, accel_unit="g"), windows())
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     "as_saved",
     [
