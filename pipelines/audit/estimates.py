@@ -74,7 +74,9 @@ class FullReview:
         # Their variance, w(w - 1) for a row of weight w, is that of sampling without replacement.
         random, scale = np.random.default_rng(seed), weights[self.sample]
         self.drawn_weights = random.gamma(self.stands_for / scale, scale, (DRAWS, len(scale)))
-        self.unseen_rows, self.unseen_weights = self._draw_unseen(review, doubt, disputed, random)
+        self.unseen_rows, self.unseen_weights, self.unseen = self._draw_unseen(
+            review, doubt, disputed, random
+        )
         self.open_errors = self.open_items.errors(weights[self.open], DRAWS, random)
 
     @classmethod
@@ -85,36 +87,46 @@ class FullReview:
 
     def _draw_unseen(
         self, review: Review, doubt: np.ndarray, disputed: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Sets of draws with no unseen change, and with one in each kind of row.
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Sets of draws with no unseen change, and with one in each kind of row: rows, weights and changes.
 
         Changes to disputed rows, doubtful ones, sure ones of the largest class and other sure ones
         move the scores in different directions, so they must not cancel each other out. Among flags
         what nobody saw may as well be a label that stays.
         """
         doubtful = doubt > np.quantile(doubt, 0.9 * (1 - disputed.mean()))
-        common = self.labels[:, self.labels.sum(axis=0).argmax()] > 0.5
+        sizes = self.labels.sum(axis=0)
+        common = self.labels[:, sizes.argmax()] > 0.5
         flags = review.selection.due[self.labelled] != NO_PART
         kinds = np.select([flags, disputed, doubtful, common], [FLAGS, 1, 2, 3])
         allowance = UNSEEN_CHANGES + min(self.unheard_share, MOST_ADDED)
-        rows, weights = [np.zeros(DRAWS, int)], [np.zeros(DRAWS)]
+
+        def draw(among: np.ndarray, sign: int = 1) -> tuple[np.ndarray, np.ndarray]:
+            unheard = np.flatnonzero(self.unheard & among)
+            stands_for = len(unheard) / (1 + among[self.sample].sum())
+            rows = random.choice(unheard, DRAWS)
+            return rows, sign * np.minimum(random.gamma(allowance, stands_for + 1, DRAWS), len(unheard))
+
+        sets = [(np.zeros(DRAWS, int), np.zeros(DRAWS))]
         for kind in np.unique(kinds[self.unheard]):
-            unheard = np.flatnonzero(self.unheard & (kinds == kind))
-            stands_for = len(unheard) / (1 + (kinds[self.sample] == kind).sum())
-            for sign in (1, -1) if kind == FLAGS else (1,):
-                rows.append(random.choice(unheard, DRAWS))
-                weights.append(
-                    sign * np.minimum(random.gamma(allowance, stands_for + 1, DRAWS), len(unheard))
-                )
-        return np.array(rows), np.array(weights)
+            sets += [draw(kinds == kind, sign) for sign in ((1, -1) if kind == FLAGS else (1,))]
+        changes = [self.likely_change[rows] for rows, _ in sets]
+        # In a mean over classes the smallest weighs as much as any, and the model expects few changes to it.
+        smallest = np.where(sizes > 0, sizes, np.inf).argmin()
+        if self.positive is None and (self.unheard & (others := self.labels[:, smallest] < 0.5)).any():
+            sets.append(draw(others))
+            changes.append(one_hot(smallest, len(sizes)) - self.labels[sets[-1][0]])
+        rows, weights = map(np.array, zip(*sets, strict=True))
+        return rows, weights, np.array(changes) * weights[..., None]
 
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
         """A model's scorer, the correction to its totals, and sets of plausible corrections."""
         held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
         scorer = Scorer(held_out, self.labels, self.positive)
         errors = scorer.relabelling(self.sample, self.label_errors)
-        unseen = self.likely_change[self.unseen_rows] * self.unseen_weights[..., None]
-        drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(self.unseen_rows, unseen)
+        drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(
+            self.unseen_rows, self.unseen
+        )
         undecided = np.tensordot(self.open_errors, scorer.relabelling(self.open, self.open_items.change), 1)
         return scorer, np.tensordot(self.stands_for, errors, 1), _each_with_each(drawn, undecided)
 

@@ -31,6 +31,20 @@ def test_estimates_centre_on_the_full_review_and_cover_it(classes, answered_shar
     assert abs(np.mean(left_errors)) < 0.1
 
 
+def test_intervals_allow_for_unseen_members_of_a_very_small_class(monkeypatch):
+    monkeypatch.setattr(estimates, "DRAWS", 400)
+    made = world(rows=1200, classes=3, wrong=0)
+    known, hidden = np.arange(15), np.flatnonzero(made.flags.suspicion < 0.5)[-10:]
+    probabilities = np.pad(made.flags.probabilities, [(0, 0), (0, 1)])
+    probabilities[known] = [0, 0, 0, 1]
+    given, truth = made.label.codes.copy(), made.truth.copy()
+    given[known] = truth[known] = truth[hidden] = 3
+    label = replace(made.label, classes=tuple("abcd"), codes=given)
+    made = replace(made, label=label, truth=truth, flags=replace(made.flags, probabilities=probabilities))
+    lows = [estimate(made, made.review(seed=seed)).scores(probabilities).low for seed in range(20)]
+    assert (np.mean(lows <= made.true_scores(), axis=0) >= 0.9).all()
+
+
 def test_guessing_experts_raise_the_corrected_score_but_not_the_estimate():
     made = world(rows=2000, wrong=0.3)
     review = made.review(controls=200)
