@@ -51,6 +51,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "labelaudit.server.middleware.whole_page_follows",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "labelaudit.urls"
@@ -86,7 +87,10 @@ JOB_LEASE = timedelta(seconds=env.float("LABELAUDIT_LEASE_SECONDS", 60))
 JOB_SWEEP_PERIOD = timedelta(seconds=env.float("LABELAUDIT_SWEEP_SECONDS", 2))
 JOB_MAX_ATTEMPTS = 4
 # Cheap, idempotent functions that every sweep calls, to finish what a killed process left half done.
-JOB_SWEEP_HOOKS = ["labelaudit.audits.runs.lifecycle.advance_all"]
+JOB_SWEEP_HOOKS = [
+    "labelaudit.audits.runs.rescoring.take_up_consensus",
+    "labelaudit.audits.runs.lifecycle.advance_all",
+]
 # Imported once before workers fork, so that no job waits for them.
 JOB_PRELOAD = [
     "labelaudit.audits.datasets.jobs",
@@ -98,7 +102,7 @@ JOB_PRELOAD = [
     "labelaudit.urls",
     "matplotlib.backends.backend_svg",
 ]
-SURVEY_ON_PROGRESS = "labelaudit.audits.runs.lifecycle.survey_progressed"
+SURVEY_ON_PROGRESS = "labelaudit.audits.runs.rescoring.survey_progressed"
 
 # Database
 

@@ -15,7 +15,7 @@ class LabelColumn:
     name: str
     classes: tuple[str, ...]  # sorted (by value if all are numbers), in the file's own spelling
     codes: np.ndarray  # one index into `classes` a row, or NO_LABEL
-    positive: int | None = None  # set exactly when there are two classes
+    positive: int | None = None  # set exactly when the file has two classes
 
     @property
     def positive_class(self) -> str | None:

@@ -1,7 +1,7 @@
 """Who sees which item, and in what order. Experts and items are plain ids here."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from random import Random
 
 from surveys.records import SurveyError
@@ -10,17 +10,20 @@ MIN_REPEAT_GAP = 5
 
 
 def share_items(
-    barred: Mapping[int, Collection[int]], experts: Sequence[int], tiebreaker: int | None, rng: Random
+    parts: Iterable[Mapping[int, Collection[int]]],
+    experts: Sequence[int],
+    tiebreaker: int | None,
+    rng: Random,
 ) -> dict[int, list[int]]:
-    """Two experts for each item, in even shares and varied pairs.
+    """Two experts for each item, in even shares of each part and varied pairs. A part maps item to barred.
 
     The tiebreaker stands in where the item bars so many that fewer than two experts are left.
     """
     load: Counter[int] = Counter()
     pairs = {}
-    for item in _most_restricted_first(barred, rng):
-        allowed = [expert for expert in experts if expert not in barred[item]]
-        if len(allowed) < 2 and tiebreaker is not None and tiebreaker not in barred[item]:
+    for item, barred in ((item, part[item]) for part in parts for item in _most_restricted_first(part, rng)):
+        allowed = [expert for expert in experts if expert not in barred]
+        if len(allowed) < 2 and tiebreaker is not None and tiebreaker not in barred:
             allowed.append(tiebreaker)
         if len(allowed) < 2:
             raise SurveyError(
@@ -45,15 +48,29 @@ def share_tiebreaks(
     return chosen
 
 
-def order_with_repeats(items: Collection[int], repeat_share: float, rng: Random) -> list[tuple[int, bool]]:
-    """The items shuffled, as (item, is_repeat). A repeat comes at least a third of the items later."""
-    order = rng.sample(sorted(items), len(items))
-    gap = max(MIN_REPEAT_GAP, len(order) // 3)
-    early = range(max(0, len(order) - gap))
-    repeated = rng.sample(early, min(len(early), round(repeat_share * len(order))))
-    places = [(float(place), item, False) for place, item in enumerate(order)]
-    places += [(rng.uniform(place + gap, len(order)), order[place], True) for place in repeated]
-    return [(item, is_repeat) for _, item, is_repeat in sorted(places)]
+def order_with_repeats(
+    parts: Iterable[Collection[int]], repeat_share: float, rng: Random
+) -> list[list[tuple[int, bool]]]:
+    """Each part's items shuffled, as (item, is_repeat). A repeat comes at least a third of a part later.
+
+    Repeats come from the part before, which is harder to remember. The first part repeats its own items.
+    """
+    ordered: list[list[tuple[int, bool]]] = []
+    before: list[int] = []
+    repeated: set[int] = set()
+    seen = 0
+    for items in parts:
+        order = rng.sample(sorted(items), len(items))
+        both, gap = before + order, max(MIN_REPEAT_GAP, len(order) // 3)
+        early = [n for n, item in enumerate(before or order) if n + gap < len(both) and item not in repeated]
+        seen += len(order)
+        again = rng.sample(early, min(len(early), round(repeat_share * seen) - len(repeated)))
+        repeated.update(both[n] for n in again)
+        places = [(float(place), item, False) for place, item in enumerate(order, start=len(before))]
+        places += [(rng.uniform(max(n + gap, len(before) - 1), len(both)), both[n], True) for n in again]
+        ordered.append([(item, is_repeat) for _, item, is_repeat in sorted(places)])
+        before = order
+    return ordered
 
 
 def _most_restricted_first(barred: Mapping[int, Collection[int]], rng: Random) -> list[int]:

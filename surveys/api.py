@@ -1,34 +1,50 @@
 """The only way into this app. Surveys and items are named by UUID, experts by user id.
 
-`settings.SURVEY_ON_PROGRESS` names a function that is called with the survey's id, after the
-commit, when tiebreaks open or the survey finishes. It is a hint; `progress` is the truth.
+`settings.SURVEY_ON_PROGRESS` names a function that is called with the survey's id, after the commit,
+when a part is handed in, a consensus is recorded or the survey ends. It is a hint; `progress` and
+`consensus_counts` are the truth.
 """
 
+from surveys.consensus import consensus_counts, consensus_progress, last_recorder, name_recorder
 from surveys.creation import check_panel, create_survey
-from surveys.lifecycle import cancel_survey, close_survey, delete_survey, replace_expert, resume_survey
+from surveys.instructions import examples_in, render_instructions
+from surveys.lifecycle import (
+    cancel_survey,
+    close_survey,
+    delete_survey,
+    end_pilot,
+    resume_survey,
+    stop_survey,
+)
+from surveys.pilot import pilot_evidence, pilot_image, pilot_items
 from surveys.presentation import preview_item
 from surveys.records import (
     AnswerRecord,
     Column,
+    ConsensusProgress,
     DecisionRecord,
     ExpertProgress,
     NewItem,
     Outcome,
+    PilotAnswer,
     Question,
     SurveyError,
     SurveyProgress,
     Vote,
 )
-from surveys.reporting import answers, decisions, progress, typical_seconds
+from surveys.replacement import replace_expert
+from surveys.reporting import answers, consensus_decisions, decisions, progress, typical_seconds
 from surveys.simulation import simulate_answers
 
 __all__ = [
     "AnswerRecord",
     "Column",
+    "ConsensusProgress",
     "DecisionRecord",
     "ExpertProgress",
     "NewItem",
     "Outcome",
+    "PilotAnswer",
     "Question",
     "SurveyError",
     "SurveyProgress",
@@ -37,13 +53,25 @@ __all__ = [
     "cancel_survey",
     "check_panel",
     "close_survey",
+    "consensus_counts",
+    "consensus_decisions",
+    "consensus_progress",
     "create_survey",
     "decisions",
     "delete_survey",
+    "end_pilot",
+    "examples_in",
+    "last_recorder",
+    "name_recorder",
+    "pilot_evidence",
+    "pilot_image",
+    "pilot_items",
     "preview_item",
     "progress",
+    "render_instructions",
     "replace_expert",
     "resume_survey",
     "simulate_answers",
+    "stop_survey",
     "typical_seconds",
 ]

@@ -1,10 +1,13 @@
-"""The current votes of a survey, read in one query."""
+"""The current votes on items, read in one query."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from surveys.models import Seat, Survey
-from surveys.voting import Votes, needs_tiebreak
+from django.db.models import QuerySet
+
+from surveys.models import Assignment, Seat
+from surveys.records import Outcome
+from surveys.voting import TIEBREAK, Votes, decide, needs_tiebreak
 
 
 @dataclass(slots=True)
@@ -14,6 +17,7 @@ class Ballot:
     experts: dict[int, int] = field(default_factory=dict)
     choices: dict[int, list[int | None]] = field(default_factory=dict)
     seen_by: set[int] = field(default_factory=set)  # replaced experts too
+    is_final: bool = True  # nobody can still give or change one of its votes
 
     @property
     def still_asked(self) -> bool:
@@ -22,16 +26,25 @@ class Ballot:
     def votes(self, question: int) -> Votes:
         return {role: choices[question] for role, choices in self.choices.items()}
 
-    def is_disputed(self, questions: int) -> bool:
-        return any(needs_tiebreak(self.votes(question)) for question in range(questions))
+    def lacks_tiebreak(self, question: int) -> bool:
+        return TIEBREAK not in self.choices and needs_tiebreak(self.votes(question))
+
+    def if_closed(self, question: int) -> tuple[int | None, Outcome]:
+        """The decision if no further vote comes."""
+        still_asked = not self.experts or self.still_asked or self.lacks_tiebreak(question)
+        return decide(self.votes(question), still_asked=still_asked)
 
 
-def read_ballots(survey: Survey) -> dict[int, Ballot]:
+def read_ballots(seats: QuerySet[Seat]) -> dict[int, Ballot]:
+    """By item. `seats` holds all the seats of the items wanted."""
     ballots: dict[int, Ballot] = defaultdict(Ballot)
-    seats = Seat.objects.filter(assignment__survey=survey).exclude(role=Seat.Role.REPEAT)
-    for item, role, expert, choices in seats.values_list("item", "role", "assignment__expert", "choices"):
+    assignment = ("assignment__expert", "assignment__state", "assignment__handed_in")
+    voting = seats.filter(role__lte=TIEBREAK).values_list("item", "role", "choices", "position", *assignment)
+    for item, role, choices, position, expert, state, handed_in in voting:
         ballot = ballots[item]
         ballot.seen_by.add(expert)
+        if position > handed_in and state in Assignment.UNFINISHED:
+            ballot.is_final = False
         # A replaced expert's empty seat stays beside their successor's.
         if role not in ballot.choices:
             ballot.experts[role] = expert

@@ -12,10 +12,12 @@ from uuid import UUID
 from django.contrib.auth import get_user_model
 from django.db import transaction
 
-from surveys.allocation import order_with_repeats, share_items
+from surveys.allocation import share_items
 from surveys.bulk import insert_rows
-from surveys.models import Assignment, Image, Item, Seat, Survey
+from surveys.instructions import store_instructions
+from surveys.models import Image, Item, Survey
 from surveys.records import Column, NewItem, Question, SurveyError
+from surveys.seating import Place, assign, assign_pilot
 from surveys.signal_plots import shared_plots
 
 
@@ -49,60 +51,51 @@ def create_survey(
     instructions: str = "",
     columns: Sequence[Column] = (),
     images: Iterable[tuple[UUID, bytes]] = (),
+    examples: Mapping[str, bytes] | None = None,
+    pilot: Sequence[NewItem] = (),
     sample_rate: float | None = None,
     repeat_share: float = 0.1,
 ) -> UUID:
-    """Open a survey in which every item asks every question. `images` pairs item ids with WebP files."""
+    """Open a survey in which every item asks every question. With a `pilot`, that comes first.
+
+    `images` pairs item ids with WebP files. `instructions` is Markdown, and may show `examples` by name.
+    """
     check_panel(experts, tiebreaker)
     if not items or not questions:
         raise SurveyError("A survey needs at least one item and one question.")
     survey = Survey.objects.create(
         title=title,
-        instructions=instructions,
         questions=[asdict(question) for question in questions],
         columns=[{**asdict(column), "percentiles": finite(column.percentiles)} for column in columns],
         plots=shared_plots([item.signals for item in items if item.signals]),
         sample_rate=sample_rate,
         size=len(items),
+        in_pilot=bool(pilot),
+        tiebreaker_id=tiebreaker,
+        recorder_id=experts[0] if tiebreaker is None else tiebreaker,
     )
-    item_ids = _store_items(survey, items)
-    _store_images(item_ids, images)
+    store_instructions(survey, instructions, examples or {})
+    item_ids = _store_items(survey, [*items, *pilot])
+    survey.items.filter(key__in=[item.id for item in pilot]).update(is_pilot=True)
+    _store_images(survey, item_ids, images)
 
-    pairs = share_items({item_ids[item.id]: item.barred for item in items}, experts, tiebreaker, Random())
-    shares: dict[int, dict[int, int]] = defaultdict(dict, {expert: {} for expert in experts})
-    for item_id, pair in pairs.items():
-        for role, expert in enumerate(pair):
-            shares[expert][item_id] = role
-    for expert, roles in shares.items():
-        assign(survey, expert, roles, repeat_share=repeat_share)
+    parts: dict[int, dict[int, Collection[int]]] = defaultdict(dict)
+    for item in sorted(items, key=lambda item: item.part):
+        parts[item.part][item_ids[item.id]] = item.barred
+    pairs = share_items(parts.values(), experts, tiebreaker, Random())
+    shares: dict[int, list[Place]] = defaultdict(list, {expert: [] for expert in experts})
+    for part, part_items in parts.items():
+        for item_id in part_items:
+            for role, expert in enumerate(pairs[item_id]):
+                shares[expert].append(Place(item_id, role, part))
+    for expert, places in shares.items():
+        assign(survey, expert, places, repeat_share=repeat_share)
     if tiebreaker is not None:
-        survey.assignments.create(expert_id=tiebreaker, is_tiebreak=True, state=Assignment.State.WAITING)
+        assign(survey, tiebreaker, [], is_tiebreak=True)
+    if pilot:
+        for expert in [*experts] if tiebreaker is None else [*experts, tiebreaker]:
+            assign_pilot(survey, expert)
     return survey.id
-
-
-def assign(
-    survey: Survey,
-    expert_id: int,
-    roles: Mapping[int, int],
-    *,
-    is_tiebreak: bool = False,
-    repeat_share: float = 0,
-) -> None:
-    """Seat an expert on the items in `roles`, in an order of their own."""
-    order = order_with_repeats(roles, repeat_share, Random())
-    state = Assignment.State.OPEN if order else Assignment.State.HANDED_IN
-    assignment, _ = survey.assignments.update_or_create(
-        expert_id=expert_id, is_tiebreak=is_tiebreak, defaults={"size": len(order), "state": state}
-    )
-    assignment_id, repeat = assignment.id.hex, Seat.Role.REPEAT.value
-    insert_rows(
-        Seat,
-        ["assignment_id", "item_id", "role", "position"],
-        (
-            (assignment_id, item, repeat if is_repeat else roles[item], position)
-            for position, (item, is_repeat) in enumerate(order, start=1)
-        ),
-    )
 
 
 def _store_items(survey: Survey, items: Sequence[NewItem]) -> dict[UUID, int]:
@@ -119,11 +112,13 @@ def _store_items(survey: Survey, items: Sequence[NewItem]) -> dict[UUID, int]:
     return {item.id: item_id for item, item_id in zip(shuffled, stored, strict=True)}
 
 
-def _store_images(item_ids: Mapping[UUID, int], images: Iterable[tuple[UUID, bytes]]) -> None:
+def _store_images(survey: Survey, item_ids: Mapping[UUID, int], images: Iterable[tuple[UUID, bytes]]) -> None:
     counts: Counter[UUID] = Counter()
     for key, webp in images:  # one at a time: together they may not fit in memory
         counts[key] += 1
         Image.objects.create(item_id=item_ids[key], number=counts[key], webp=webp)
+    survey.has_images = bool(counts)
+    survey.save(update_fields=["has_images"])
 
 
 def finite(numbers: Iterable[float | None]) -> list[float | None]:

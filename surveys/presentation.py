@@ -1,39 +1,53 @@
-"""Everything that an expert's page shows about one seat."""
+"""Everything that an expert's page shows about one item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from surveys.creation import finite
 from surveys.forms import MAX_NOTE_LENGTH, posted_value
-from surveys.models import Assignment, Seat, Survey
+from surveys.models import Assignment, Item, Seat, Survey
+from surveys.numerals import for_reading
 from surveys.records import Column, NewItem
 from surveys.signal_plots import plots_of, shared_plots
 from surveys.strips import strip_for
 
 CANNOT_ASSESS_KEY = "c"
+# Where a column's name may break: in snake_case, dotted.names and camelCase.
+NAME_JOINT = re.compile(r"(?<=[_./])(?=[^\W\d_])|(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
 def item_context(assignment: Assignment, seat: Seat) -> dict[str, Any]:
     """Holds neither the seat nor the item, so that no template can reach a role or another answer."""
-    survey, item = assignment.survey, seat.item
-    return {
+    survey = assignment.survey
+
+    def image_address(number: int) -> str:
+        return reverse("surveys:image", args=[assignment.pk, seat.position, number])
+
+    return evidence_context(survey, seat.item, image_address) | {
         "assignment": assignment,
         "survey": survey,
         "position": seat.position,
-        "previous": seat.position - 1,
-        **_evidence(survey, item.values, item.numbers, item.signals),
-        "images": list(item.images.order_by("number").values_list("number", flat=True)),
+        "number": seat.position - assignment.handed_in,
+        "previous": seat.position - 1 if seat.position - 1 in assignment.open_positions else None,
         "questions": [_question(survey, index, seat.choices) for index in range(len(survey.questions))],
         "is_answered": seat.choices is not None,
         "note": seat.note,
+        "replaces": seat.viewing or "",
         "max_note_length": MAX_NOTE_LENGTH,
     }
+
+
+def evidence_context(survey: Survey, item: Item, image_address: Callable[[int], str]) -> dict[str, Any]:
+    """For _evidence.html."""
+    numbers = item.images.order_by("number").values_list("number", flat=True) if survey.has_images else []
+    return _evidence(survey, item) | {"images": list(map(image_address, numbers))}
 
 
 def preview_item(
@@ -43,8 +57,28 @@ def preview_item(
     plots = shared_plots([item.signals] if item.signals else [])
     survey = Survey(columns=list(map(asdict, columns)), plots=plots, sample_rate=sample_rate)
     signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
-    context = _evidence(survey, item.values, finite(item.numbers), signals)
+    context = _evidence(survey, Item(values=item.values, numbers=finite(item.numbers), signals=signals))
     return render_to_string("surveys/_preview.html", context | {"image_addresses": image_addresses})
+
+
+def _evidence(survey: Survey, item: Item) -> dict[str, Any]:
+    values = [
+        {
+            **column,
+            "name_pieces": NAME_JOINT.split(column["name"]),
+            "text": for_reading(text, number, column["percentiles"]),
+            "exact": text,
+            "is_number": number is not None,
+            "strip": strip_for(number, column["percentiles"]),
+        }
+        for column, text, number in zip_longest(survey.columns, item.values, item.numbers)
+    ]
+    return {
+        "values": values,
+        "has_strips": any(value["strip"] for value in values),
+        "is_rounded": any(value["text"] != value["exact"] for value in values),
+        "plots": plots_of(survey.plots, item.signals, survey.sample_rate),
+    }
 
 
 def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:
@@ -58,20 +92,6 @@ def choice_keys(choices: Sequence[str]) -> list[str]:
         return digits
     keys = "qwertyuiop" if any(digits) else "123456789"
     return [keys[index : index + 1] for index in range(len(choices))]
-
-
-def _evidence(
-    survey: Survey, texts: Sequence[str], numbers: Sequence[float | None], signals: Any
-) -> dict[str, Any]:
-    values = [
-        {**column, "text": text, "strip": strip_for(number, column["percentiles"])}
-        for column, text, number in zip_longest(survey.columns, texts, numbers)
-    ]
-    return {
-        "values": values,
-        "has_strips": any(value["strip"] for value in values),
-        "plots": plots_of(survey.plots, signals, survey.sample_rate),
-    }
 
 
 def _words(question: dict[str, Any], choice: int | None) -> str:

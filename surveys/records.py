@@ -14,6 +14,7 @@ class SurveyError(ValueError):
 class Outcome(StrEnum):
     AGREED = "agreed"  # both experts gave the same vote
     TIEBREAK = "tiebreak"  # the tiebreaker matched one of them
+    CONSENSUS = "consensus"  # no two votes match, and the panel decided after seeing them
     UNRESOLVED = "unresolved"  # no two votes match
     UNANSWERED = "unanswered"  # the survey was closed before the votes were in
 
@@ -41,6 +42,7 @@ class NewItem:
     numbers: Sequence[float | None] = ()  # the same cells as numbers; None or NaN where there is none
     signals: Mapping[str, Mapping[str, Sequence[float]]] | None = None  # plot > line > samples
     barred: Collection[int] = ()  # ids of the users who must not see this item
+    part: int = 0  # parts are asked in rising order
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,14 @@ class Vote:
     expert_id: int
     expert: str
     choice: int | None  # None: cannot assess
+
+
+@dataclass(frozen=True, slots=True)
+class ConsensusRecord:
+    expert: str  # who recorded it
+    choice: int | None  # None: the panel left it unresolved
+    reason: str
+    given_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +69,7 @@ class DecisionRecord:
     first: Vote | None  # None: not answered. Of the item's two experts, the earlier in the panel is first
     second: Vote | None
     tiebreak: Vote | None  # only where this question was disputed
+    consensus: ConsensusRecord | None = None  # the latest
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +97,40 @@ class ExpertProgress:
     answered: int
     total: int  # hidden repeats included
     last_answer_at: datetime | None
+    handed_in: int  # of the answers
+    parts_done: int
+    parts: int  # 0 for tiebreaks
 
 
 @dataclass(frozen=True)
 class SurveyProgress:
-    state: str  # rating, tiebreak, finished or cancelled
-    closed_early: bool
+    state: str  # rating, finished or cancelled
+    in_pilot: bool  # `experts` then describes the pilot
+    closed_early: bool  # while it is still rating: the experts are finishing the parts begun
     items: int
     experts: tuple[ExpertProgress, ...]
+
+
+@dataclass(frozen=True)
+class ConsensusProgress:
+    """Counts of items whose votes left a question unresolved."""
+
+    recorder_id: int | None
+    recorder: str | None
+    waiting: int
+    recorded: int
+    barred: int  # of those waiting: the recorder gave their label, so cannot see them
+
+
+@dataclass(frozen=True)
+class PilotAnswer:
+    expert: str
+    choices: list[str]  # in words, one for each question
+    note: str
+
+
+@dataclass(frozen=True)
+class PilotItem:
+    item: UUID
+    answers: list[PilotAnswer]  # those handed in
+    differs: bool

@@ -3,11 +3,19 @@
 from statistics import median
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from surveys.ballots import Ballot, read_ballots
-from surveys.models import Answer, Assignment, Decision, Seat, Survey
-from surveys.records import AnswerRecord, DecisionRecord, ExpertProgress, Outcome, SurveyProgress, Vote
+from surveys.models import Answer, Assignment, Consensus, Decision, Item, Seat, Survey
+from surveys.records import (
+    AnswerRecord,
+    ConsensusRecord,
+    DecisionRecord,
+    ExpertProgress,
+    Outcome,
+    SurveyProgress,
+    Vote,
+)
 from surveys.voting import FIRST, SECOND, TIEBREAK, needs_tiebreak
 
 RECENT_ANSWERS = 1000
@@ -15,53 +23,90 @@ FEWEST_TIMED_ANSWERS = 20
 
 
 def progress(survey_id: UUID) -> SurveyProgress:
-    survey = Survey.objects.only("state", "closed_early", "size").get(pk=survey_id)
-    assignments = survey.assignments.select_related("expert").order_by("is_tiebreak", "created_at")
+    survey = Survey.objects.only("state", "in_pilot", "closed_early", "size", "tiebreaker").get(pk=survey_id)
+    assignments = survey.assignments.filter(is_pilot=survey.in_pilot).select_related("expert")
     experts = tuple(
         ExpertProgress(
-            a.expert_id, str(a.expert), a.is_tiebreak, a.state, a.answered, a.size, a.last_answer_at
+            expert_id=one.expert_id,
+            expert=str(one.expert),
+            is_tiebreak=one.is_tiebreak or (one.is_pilot and one.expert_id == survey.tiebreaker_id),
+            state=one.state,
+            answered=one.answered,
+            total=one.size,
+            last_answer_at=one.last_answer_at,
+            handed_in=one.handed_in,
+            parts_done=one.parts_done,
+            parts=one.parts,
         )
-        for a in assignments
+        for one in assignments.order_by("is_tiebreak", "created_at")
     )
-    return SurveyProgress(survey.state, survey.closed_early, survey.size, experts)
+    return SurveyProgress(survey.state, survey.in_pilot, survey.closed_early, survey.size, experts)
 
 
 def decisions(survey_id: UUID) -> list[DecisionRecord]:
-    """One for each item and question once the survey has finished; none before."""
-    ballots = read_ballots(Survey.objects.get(pk=survey_id))
-    names = _expert_names(survey_id)
+    """One for each item and question. Of an open survey: as if it were closed now, if anyone has answered."""
+    survey = Survey.objects.get(pk=survey_id)
+    items = survey.items.filter(is_pilot=False)
+    if survey.state != Survey.State.FINISHED:
+        answered = Seat.objects.filter(assignment__survey=survey, choices__isnull=False)
+        items = items.filter(pk__in=answered.values("item"))
+    return _decisions(survey, items)
+
+
+def consensus_decisions(survey_id: UUID) -> list[DecisionRecord]:
+    """Those of `decisions` for which a consensus was recorded, though it may have been taken back."""
+    survey = Survey.objects.get(pk=survey_id)
+    return [one for one in _decisions(survey, survey.items.filter(is_unresolved=True)) if one.consensus]
+
+
+def _decisions(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
+    keys = list(items.order_by("pk").values_list("pk", "key"))
+    made = Decision.objects.filter(item__in=items).values_list("item", "question", "choice", "outcome")
+    stored = {(item, question): (choice, Outcome(outcome)) for item, question, choice, outcome in made}
+    ballots, names = read_ballots(Seat.objects.filter(item__in=items)), _expert_names(survey.pk)
+    history = Consensus.objects.filter(decision__item__survey=survey).select_related("decision")
+    consensus = {
+        (one.decision.item_id, one.decision.question): ConsensusRecord(
+            names[one.expert_id], one.choice, one.reason, one.given_at
+        )
+        for one in history.order_by("pk")
+    }
 
     def vote(ballot: Ballot, role: int, question: int) -> Vote | None:
         if role not in ballot.choices:
             return None
         return Vote(ballot.experts[role], names[ballot.experts[role]], ballot.choices[role][question])
 
-    stored = Decision.objects.filter(item__survey=survey_id).order_by("item", "question")
     records = []
-    for item, key, question, choice, outcome in stored.values_list(
-        "item", "item__key", "question", "choice", "outcome"
-    ):
+    for item, key in keys:
         ballot = ballots[item]
-        first, second = vote(ballot, FIRST, question), vote(ballot, SECOND, question)
-        tiebreak = vote(ballot, TIEBREAK, question) if needs_tiebreak(ballot.votes(question)) else None
-        records.append(DecisionRecord(key, question, choice, Outcome(outcome), first, second, tiebreak))
+        for question in range(len(survey.questions)):
+            choice, outcome = stored.get((item, question)) or ballot.if_closed(question)
+            first, second = vote(ballot, FIRST, question), vote(ballot, SECOND, question)
+            tiebreak = vote(ballot, TIEBREAK, question) if needs_tiebreak(ballot.votes(question)) else None
+            agreed = consensus.get((item, question))
+            records.append(DecisionRecord(key, question, choice, outcome, first, second, tiebreak, agreed))
     return records
 
 
 def answers(survey_id: UUID) -> list[AnswerRecord]:
-    """Every answer, oldest first, with changed answers and hidden repeats."""
+    """Every answer, oldest first, with changed answers and hidden repeats. The pilot's are not among them."""
     names = _expert_names(survey_id)
     later = Answer.objects.filter(seat=OuterRef("seat"), pk__gt=OuterRef("pk"))
-    stored = Answer.objects.filter(seat__assignment__survey=survey_id).annotate(is_current=~Exists(later))
-    rows = stored.order_by("pk").values_list(
-        "seat__item__key",
-        "seat__assignment__expert",
-        "choices",
-        "note",
-        "seconds",
-        "given_at",
-        "seat__role",
-        "is_current",
+    stored = Answer.objects.filter(seat__assignment__survey=survey_id, seat__assignment__is_pilot=False)
+    rows = (
+        stored.annotate(is_current=~Exists(later))
+        .order_by("pk")
+        .values_list(
+            "seat__item__key",
+            "seat__assignment__expert",
+            "choices",
+            "note",
+            "seconds",
+            "given_at",
+            "seat__role",
+            "is_current",
+        )
     )
     return [
         AnswerRecord(
@@ -80,9 +125,11 @@ def answers(survey_id: UUID) -> list[AnswerRecord]:
     ]
 
 
-def typical_seconds() -> float | None:
-    """The median time of recent answers in any survey; None until enough are timed."""
+def typical_seconds(survey_id: UUID | None = None) -> float | None:
+    """The median time of recent answers in this survey, or in any; None until enough are timed."""
     timed = Answer.objects.filter(seconds__isnull=False)
+    if survey_id:
+        timed = timed.filter(seat__assignment__survey=survey_id)
     seconds = [s for s in timed.order_by("-pk").values_list("seconds", flat=True)[:RECENT_ANSWERS] if s]
     return median(seconds) if len(seconds) >= FEWEST_TIMED_ANSWERS else None
 

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 WIDTH, HEIGHT = 600, 200  # the viewBox in _plot.html
+STILL = 0.1  # of the plot's height: lines that move less than this get a close-up
 
 Samples = Sequence[float | None]
 
@@ -17,6 +19,13 @@ class Plot:
     high: str
     duration: str
     lines: list[tuple[str, str]]  # name and SVG path
+    means: list[str]  # of each line: at rest, an accelerometer's show how the body lies
+    zero: float | None  # where 0 is, if it is in view
+    is_close_up: bool = False
+
+    @property
+    def legend(self) -> list[tuple[str, str]]:
+        return [(name, mean) for (name, _), mean in zip(self.lines, self.means, strict=True)]
 
 
 def shared_plots(windows: Sequence[Mapping[str, Mapping[str, Samples]]]) -> list[dict[str, Any]]:
@@ -36,11 +45,21 @@ def shared_plots(windows: Sequence[Mapping[str, Mapping[str, Samples]]]) -> list
 def plots_of(
     shared: Sequence[Mapping[str, Any]], signals: Sequence[Sequence[Samples]], rate: float | None
 ) -> list[Plot]:
-    return [_plot(plot, lines, rate) for plot, lines in zip(shared, signals, strict=True)]
+    """On the shared scale, each followed by a close-up around each line's mean if it looks flat there."""
+    plots = []
+    for plot, lines in zip(shared, signals, strict=True):
+        low, high = _extent([*lines, [plot["low"], plot["high"]]])
+        plots.append(_plot(plot, lines, low, high, rate))
+        centred = [_centred(line) for line in lines]
+        reach = max(map(abs, _extent(centred)))
+        if 1e-9 < 2 * reach / (high - low or 1) < STILL:
+            plots.append(replace(_plot(plot, centred, -reach, reach, rate), is_close_up=True))
+    return plots
 
 
-def _plot(shared: Mapping[str, Any], lines: Sequence[Samples], rate: float | None) -> Plot:
-    low, high = _extent([*lines, [shared["low"], shared["high"]]])
+def _plot(
+    shared: Mapping[str, Any], lines: Sequence[Samples], low: float, high: float, rate: float | None
+) -> Plot:
     if low == high:
         low, high = low - 1, high + 1
     samples = len(lines[0])
@@ -50,7 +69,19 @@ def _plot(shared: Mapping[str, Any], lines: Sequence[Samples], rate: float | Non
         high=_tick(high),
         duration=f"{_tick(samples / rate)} s" if rate else f"{samples} samples",
         lines=[(name, _path(line, low, high)) for name, line in zip(shared["lines"], lines, strict=True)],
+        means=["" if (mean := _mean(line)) is None else _tick(mean) for line in lines],
+        zero=round(HEIGHT * high / (high - low), 1) if low < 0 < high else None,
     )
+
+
+def _mean(line: Samples) -> float | None:
+    known = [y for y in line if y is not None]
+    return fmean(known) if known else None
+
+
+def _centred(line: Samples) -> Samples:
+    mean = _mean(line) or 0
+    return [None if y is None else y - mean for y in line]
 
 
 def _extent(lines: Iterable[Samples]) -> tuple[float, float]:

@@ -1,14 +1,22 @@
 from django.urls import path
 
-from surveys import views
+from surveys.views import answers, consensus, inbox
 
 app_name = "surveys"
 urlpatterns = [
-    path("", views.inbox, name="inbox"),
-    path("<uuid:assignment_id>/", views.start, name="start"),
-    path("<uuid:assignment_id>/<int:position>/", views.item, name="item"),
-    path("<uuid:assignment_id>/<int:position>/skip/", views.skip, name="skip"),
-    path("<uuid:assignment_id>/<int:position>/images/<int:number>/", views.image, name="image"),
-    path("<uuid:assignment_id>/answers/", views.review, name="review"),
-    path("<uuid:assignment_id>/hand-in/", views.hand_in, name="hand_in"),
+    path("", inbox.inbox, name="inbox"),
+    path("examples/<uuid:survey_id>/<int:number>/", inbox.example, name="example"),
+    path("<uuid:assignment_id>/", answers.start, name="start"),
+    path("<uuid:assignment_id>/<int:position>/", answers.item, name="item"),
+    path("<uuid:assignment_id>/<int:position>/skip/", answers.skip, name="skip"),
+    path("<uuid:assignment_id>/<int:position>/images/<int:number>/", answers.image, name="image"),
+    path("<uuid:assignment_id>/answers/", answers.review, name="review"),
+    path("<uuid:assignment_id>/hand-in/", answers.hand_in, name="hand_in"),
+    path("<uuid:assignment_id>/consensus/", consensus.cases, name="cases"),
+    path("<uuid:assignment_id>/consensus/<int:item_id>/", consensus.case, name="case"),
+    path(
+        "<uuid:assignment_id>/consensus/<int:item_id>/images/<int:number>/",
+        consensus.image,
+        name="case_image",
+    ),
 ]

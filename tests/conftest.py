@@ -1,6 +1,7 @@
 pytest_plugins = [
     "tests.support.audits",
     "tests.support.browser",
+    "tests.support.mail",
     "tests.support.people",
     "tests.support.running",
 ]

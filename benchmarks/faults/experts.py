@@ -25,17 +25,24 @@ class Panel:
         self.under_way = threading.Event()
         self.unacknowledged = 0
 
-    def answer_open_assignments(self) -> None:
+    def answer_open_parts(self) -> bool:
+        """Whether there were any."""
         try:
             assignments = Assignment.objects.filter(survey=self.run.survey_id, state="open")
             work = [
-                (Expert(self.url, each), list(each.seats.values_list("position", "item__key")))
+                (Expert(self.url, each), self._open_seats(each))
                 for each in assignments.select_related("expert")
             ]
         finally:
             connection.close()
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda arguments: self._work_through(*arguments), work))
+        return bool(work)
+
+    @staticmethod
+    def _open_seats(assignment: Assignment) -> list:
+        seats = assignment.seats.filter(position__in=assignment.open_positions)
+        return list(seats.values_list("position", "item__key"))
 
     def check_stored_answers(self) -> None:
         stored = Answer.objects.filter(seat__assignment__survey=self.run.survey_id)
@@ -56,7 +63,7 @@ class Panel:
             )
             self.acknowledged.append((submission, [choice]))
             self.under_way.set()
-        self._send(expert, reverse("surveys:hand_in", args=[assignment.pk]), {})
+        self._send(expert, reverse("surveys:hand_in", args=[assignment.pk]), {"after": assignment.handed_in})
 
     def _send(self, expert: Expert, address: str, form: dict) -> bytes:
         def reply() -> bytes | None:

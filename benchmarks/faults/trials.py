@@ -51,13 +51,14 @@ def _finish(
     _wait_until(run, Run.State.REVIEWING)
     panel = Panel(site.web.url, run)
     with ThreadPoolExecutor(1) as pool:
-        answering = pool.submit(panel.answer_open_assignments)
+        answering = pool.submit(panel.answer_open_parts)
         if strike:
             wait_for(panel.under_way.is_set, "the first answer")
             time.sleep(random.uniform(0, 0.05))
             strike()
         answering.result()
-    panel.answer_open_assignments()  # the tiebreaks
+    while panel.answer_open_parts():  # later parts, and the tiebreaks
+        pass
     _wait_until(run, Run.State.DONE)
     panel.check_stored_answers()
     wait_for(lambda: export(run, "traced.csv").is_done, "the export")

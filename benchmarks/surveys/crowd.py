@@ -1,4 +1,4 @@
-"""Fifty simulated experts answer without a pause while a run trains, then all hand in at one instant.
+"""Fifty simulated experts answer without a pause while a run trains, and hand in each part at one instant.
 
 Fails on any error, on an answer that is missing, changed or stored twice, and on a wrong set of tiebreaks.
 """
@@ -17,7 +17,7 @@ from benchmarks.installation import installed
 from benchmarks.planting import clean_table
 from tests.support.processes import wait_for
 
-EXPERTS = 50
+EXPERTS, PARTS = 50, 2
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
         if site.database:
             site.add_worker()
         people = create_experts(EXPERTS + 1)
-        survey = open_survey(rows, items_of(rows), people)
+        survey = open_survey(rows, items_of(rows, len(rows) // PARTS), people)
         experts = [Expert(site.web.url, person.assignments.get()) for person in people[:-1]]
         dataset = site.upload(table, ["label"])
         for seed in range(3):  # enough work to outlast the answers
@@ -47,15 +47,17 @@ def main() -> None:
         together, acknowledged, waits = Barrier(EXPERTS, timeout=600), [], []
 
         def work(expert: Expert) -> None:
-            random, more = Random(expert.assignment.expert_id), True
+            random = Random(expert.assignment.expert_id)
             together.wait()
-            while more:
-                choice, note, start = random.randrange(2), uuid4().hex, time.perf_counter()
-                more = expert.answer_and_next(choice, note)
-                waits.append(time.perf_counter() - start)
-                acknowledged.append((expert.assignment.expert_id, (choice,), note))
-            together.wait()
-            expert.hand_in()
+            for part in range(1, PARTS + 1):
+                more = True
+                while more:
+                    choice, note, start = random.randrange(2), uuid4().hex, time.perf_counter()
+                    more = expert.answer_and_next(choice, note)
+                    waits.append(time.perf_counter() - start)
+                    acknowledged.append((expert.assignment.expert_id, (choice,), note))
+                together.wait()
+                assert expert.hand_in() == (part < PARTS)
 
         start = time.perf_counter()
         with ThreadPoolExecutor(EXPERTS) as pool:

@@ -8,6 +8,8 @@ from benchmarks.data_folder import data_parser
 from benchmarks.installation import installed
 from benchmarks.planting import clean_table
 
+PART_SIZE = 200
+
 
 @contextmanager
 def timed(step: str) -> Iterator[None]:
@@ -33,18 +35,19 @@ def main() -> None:
         from surveys import api
         from surveys.lifecycle import hand_in
 
-        people, items = create_experts(3), items_of(rows)
+        people, items = create_experts(3), items_of(rows, PART_SIZE)
         with timed("open the survey"):
             survey = open_survey(rows, items, people)
         first, second, tiebreaker = people
         api.simulate_answers(survey, first.pk, lambda item: [0], limit=args.items // 2)
+        api.simulate_answers(survey, first.pk, lambda item: [0], limit=first.assignments.get().part_remaining)
         expert = Expert(site.web.url, first.assignments.get())
         expert.answer_and_next(0)
         with timed("100 times answer and next, halfway through"):
             for _ in range(100):
                 expert.answer_and_next(0)
         api.simulate_answers(survey, first.pk, lambda item: [0])
-        for person, step in [(second, "hand in and open the tiebreaks"), (tiebreaker, "hand in and decide")]:
+        for person, step in [(second, "hand in a part"), (tiebreaker, "hand in the last part and finish")]:
             api.simulate_answers(survey, person.pk, lambda item: [int(item.int % 5 == 0)], hand_in=False)
             with timed(step):
                 hand_in(person.assignments.get())

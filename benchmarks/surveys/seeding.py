@@ -16,8 +16,11 @@ def create_experts(count: int) -> list[User]:
     return [User.objects.create_user(f"expert-{n}", invited_by=admin) for n in range(1, count + 1)]
 
 
-def items_of(rows: pd.DataFrame) -> list[api.NewItem]:
-    return [api.NewItem(uuid4(), list(map(str, row)), row) for row in rows.to_numpy().tolist()]
+def items_of(rows: pd.DataFrame, part_size: int | None = None) -> list[api.NewItem]:
+    return [
+        api.NewItem(uuid4(), list(map(str, row)), row, part=number // (part_size or len(rows)))
+        for number, row in enumerate(rows.to_numpy().tolist())
+    ]
 
 
 def open_survey(rows: pd.DataFrame, items: list[api.NewItem], people: list[User]) -> UUID:

@@ -12,7 +12,9 @@ from labelaudit.accounts.models import User
 from labelaudit.jobs.queue import Outcome, enqueue
 from pipelines.progress import Progress
 
-Event = Literal["invitation", "reset", "survey", "reminder", "tiebreaks", "finished", "failed"]
+Event = Literal[
+    "invitation", "reset", "survey", "reminder", "tiebreaks", "pilot", "consensus", "finished", "failed"
+]
 
 SUBJECTS: dict[Event, str] = {
     "invitation": "You are invited to labelaudit",
@@ -20,6 +22,8 @@ SUBJECTS: dict[Event, str] = {
     "survey": "A survey is waiting for you",
     "reminder": "Reminder: a survey is waiting for you",
     "tiebreaks": "Items are waiting for you",
+    "pilot": "Your pilot is handed in",
+    "consensus": "Unresolved cases are waiting for your panel",
     "finished": "Your run has finished",
     "failed": "Your run has stopped",
 }

@@ -21,7 +21,12 @@ from pipelines.audit.summary import LabelSummary
 
 router = Router(tags=["Runs"])
 
-STEERING = {"cancel": actions.cancel, "retry": actions.retry, "close": actions.close_early}
+STEERING = {
+    "cancel": actions.cancel,
+    "retry": actions.retry,
+    "stop": actions.stop,
+    "close": actions.close_early,
+}
 
 
 @router.post("/datasets/{dataset_id}/runs", response={201: schemas.RunStatus})
@@ -49,7 +54,7 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
     if run.flags is None:
         raise HttpError(409, f"There are no flags yet: the run's state is {run.state}.")
     data = files.load_data(run, with_features=False)
-    ranked = ranked_flags(data, files.load_flags(run), review.settled_before(run))
+    ranked = ranked_flags(data, files.load_flags(run), review.kept_out(run))
     controls = (files.load_selection(run).control.nonzero()[0] + 1).tolist() if run.sent else None
     return vars(run.flags) | {"flags": ranked.to_dict("records"), "controls": controls}
 
@@ -114,9 +119,9 @@ def start_next_round(request: SignedInRequest, run_id: int) -> Status:
 
 @router.post("/runs/{run_id}/{action}", response=schemas.RunStatus)
 def steer_run(
-    request: SignedInRequest, run_id: int, action: Literal["cancel", "retry", "close"]
+    request: SignedInRequest, run_id: int, action: Literal["cancel", "retry", "stop", "close"]
 ) -> schemas.RunStatus:
-    """`close` ends the survey early; undecided rows keep their label."""
+    """`stop` ends the survey after the parts begun, and `close` now. Undecided rows keep their label."""
     STEERING[action](get_run(request, run_id), request.user)
     return show_run(request, run_id)
 
@@ -156,6 +161,9 @@ def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
         folds=len(folds),
         held=held_by(run),
         no_worker=status.no_worker,
+        in_pilot=status.in_pilot,
+        is_stopping=status.is_stopping,
+        live_yield=status.live_yield,
         panel=[
             schemas.Seat(
                 expert=line.person.username,
@@ -164,6 +172,8 @@ def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
                 state=line.progress.state if line.progress else "waiting",
                 answered=line.progress.answered if line.progress else 0,
                 total=line.progress.total if line.progress else 0,
+                parts=line.progress.parts if line.progress else 0,
+                parts_done=line.progress.parts_done if line.progress else 0,
             )
             for line in status.panel
         ],

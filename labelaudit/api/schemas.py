@@ -9,6 +9,7 @@ from ninja import Field, Schema
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
 from pipelines.audit.settings import Effort
+from pipelines.audit.summary import Yield
 from pipelines.roles.leak_record import Leak
 
 
@@ -86,6 +87,8 @@ class Seat(Schema):
     state: str
     answered: int
     total: int
+    parts: int = Field(description="0 for tiebreaks, whose number nobody knows.")
+    parts_done: int
 
 
 class RunStatus(Schema):
@@ -104,6 +107,9 @@ class RunStatus(Schema):
     folds: int
     no_worker: bool = Field(description="Work is waiting and no worker is running.")
     panel: list[Seat]
+    in_pilot: bool = Field(description="The survey waits for `end-pilot`, and `panel` describes the pilot.")
+    is_stopping: bool = Field(description="The panel is finishing the parts that were begun.")
+    live_yield: Yield | None = Field(description="While the survey is open, as of the latest hand-in.")
     exports: list[str] = Field(description="The files that can be fetched by now, your own format first.")
     export_notes: dict[str, list[str]] = Field(
         description="Whether each corrected file is your own or a conversion, and what else differs in it."

@@ -13,7 +13,7 @@ from ninja.security import HttpBearer
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import admin_with_token
-from labelaudit.api import datasets, runs
+from labelaudit.api import datasets, panels, runs
 from pipelines.errors import InputError
 
 DESCRIPTION = """\
@@ -58,6 +58,7 @@ api = NinjaAPI(
     renderer=StrictRenderer(),
 )
 api.add_router("", datasets.router)
+api.add_router("", panels.router)  # before the runs' catch-all for actions
 api.add_router("", runs.router)
 
 

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
+from labelaudit.accounts.models import User
 from labelaudit.audits.models import Dataset, Run
 
 
@@ -33,3 +34,8 @@ def get_owned_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
 def get_run(request: HttpRequest, run_id: int, **conditions: Any) -> Run:
     runs = Run.objects.filter(dataset__in=visible_datasets(request.user)).select_related("dataset")
     return get_object_or_404(runs.defer("dataset__preview"), pk=run_id, **conditions)
+
+
+def seated_experts(dataset: Dataset) -> QuerySet[User]:
+    runs = dataset.runs.all()
+    return User.objects.filter(Q(pk__in=runs.values("experts")) | Q(pk__in=runs.values("tiebreaker")))

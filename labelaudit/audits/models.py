@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labelaudit.audits.fields import record_field
-from labelaudit.audits.records import Display, FlagCounts, Problem, Screening, SentCounts, Verdict
+from labelaudit.audits.records import Display, FlagCounts, LiveYield, Problem, Screening, SentCounts, Verdict
 from labelaudit.audits.requests import AnyRequest, AnyResult
 from pipelines.audit.settings import CLASSIFIERS, AuditSettings
 from pipelines.audit.summary import LabelSummary
@@ -67,6 +67,11 @@ class Dataset(models.Model):
     def images(self) -> "ImageSet | None":
         """The set in use: the newest that passed its check."""
         return self.image_sets.filter(summary__isnull=False).last()
+
+    @property
+    def uploader(self) -> str:
+        """The log opens with the upload."""
+        return self.events.values_list("actor", flat=True).first() or str(self.owner)
 
     def locked(self) -> "Dataset":
         """A fresh copy, held until the transaction ends, so that changes to one dataset happen in turn."""
@@ -137,7 +142,9 @@ class Run(models.Model):
     approved = models.BooleanField(default=True)
 
     questions = models.JSONField(default=dict)  # label column -> its question
-    instructions = models.TextField(blank=True)
+    instructions = models.TextField(blank=True)  # Markdown
+    extra_classes = models.JSONField(default=dict)  # label column -> classes that the file lacks
+    pilot = models.PositiveSmallIntegerField(null=True)  # its items
     experts = models.ManyToManyField(site.AUTH_USER_MODEL, related_name="+")
     tiebreaker = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     rater_experts = models.JSONField(default=dict)  # original rater -> id of the same person's account
@@ -145,6 +152,10 @@ class Run(models.Model):
     survey_id = models.UUIDField(null=True, unique=True)
 
     notified = models.JSONField(default=list)  # "survey/7": that expert has had that mail
+
+    live_yield: LiveYield | None = record_field(LiveYield, null=True)
+    consensus_seen = models.PositiveIntegerField(default=0)  # the survey's count of them, when last taken up
+    is_outdated = models.BooleanField(default=False)  # a consensus came after `summaries`
 
     # Each is empty until its step is finished.
     flags: FlagCounts | None = record_field(FlagCounts, null=True)
@@ -195,6 +206,10 @@ class Run(models.Model):
     def reviewed_run(self) -> "Run":
         """The run whose flags and survey this one is scored with."""
         return self.compared_with or self
+
+    def panel(self) -> list[Any]:
+        """The experts, and then any tiebreaker."""
+        return [person for person in (*self.experts.all(), self.tiebreaker) if person]
 
     def rounds(self) -> list["Run"]:
         """The rounds up to and including this one, earliest first."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pipelines.audit.summary import Yield
 from pipelines.roles.leak_record import Leak
 
 
@@ -62,3 +63,9 @@ class Verdict:
 class SentCounts:
     flagged: int
     controls: int
+
+
+@dataclass(frozen=True)
+class LiveYield:
+    as_of: str  # how far the survey had come: see `steps.live_yield`
+    found: Yield

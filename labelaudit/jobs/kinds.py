@@ -34,6 +34,7 @@ KINDS = {
     "fold": _of_run("runs.jobs.train_one_fold"),
     "flag": _of_run("runs.jobs.flag_run"),
     "open-survey": _of_run("runs.blind_copy.open_survey", "quick"),
+    "yield": _of_run("runs.jobs.measure_yield", "quick"),
     "score": _of_run("results.jobs.score_run", "quick"),
     "export": _of_analysis("results.exports.store_export"),
     "bundle": _of_analysis("results.bundle.build_bundle"),

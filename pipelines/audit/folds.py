@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.methods import method_of
-from pipelines.audit.settings import FOLDS, AuditSettings
+from pipelines.audit.settings import FOLDS, AuditSettings, check_class_sizes
 from pipelines.errors import InputError
 from pipelines.labelled import NO_FOLD, NO_LABEL, LabelColumn, LabelledData
 from pipelines.models.splits import split_units
@@ -15,11 +15,7 @@ def assign_folds(data: LabelledData, label: LabelColumn, settings: AuditSettings
     labelled = label.codes != NO_LABEL
     codes = label.codes[labelled]
     counts = np.bincount(codes, minlength=len(label.classes))
-    if np.count_nonzero(counts >= FOLDS) < 2:
-        raise InputError(
-            f"The label column {label.name!r} needs at least two classes of {FOLDS} or more rows each. "
-            "Add rows, or merge rare classes."
-        )
+    check_class_sizes(label.name, counts)
     method = method_of(settings)
     method.check_size(counts - counts // FOLDS)
     units = None if data.groups is None else data.groups[labelled]

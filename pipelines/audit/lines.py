@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.flags import Flags
+from pipelines.audit.metrics import for_classes
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
 from pipelines.labelled import NO_FOLD, NO_LABEL, LabelledData
@@ -59,5 +60,6 @@ def scoring_columns(
     for training, held_out in probabilities.items():
         predicted = np.where(review.labelled, held_out.argmax(axis=1), NO_LABEL)
         columns[f"{training}_prediction"] = classes.take(predicted, allow_fill=True)
-        columns |= {f"{training}_probability_{name}": held_out[:, i] for i, name in enumerate(label.classes)}
+        by_class = zip(label.classes, for_classes(held_out, len(classes)).T, strict=True)
+        columns |= {f"{training}_probability_{name}": values for name, values in by_class}
     return columns

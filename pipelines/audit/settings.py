@@ -1,5 +1,6 @@
 """The choices that decide an audit's result. Free of numeric imports, for forms and `--help`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,14 @@ FOLDS = 5
 METHODS = {"tuned": "Tuned (recommended)", "paper": "The posture study's recipe"}
 CLASSIFIERS = {"gp": "Gaussian process", "logistic": "logistic regression"}
 TRAININGS = ("plain", "confident")
+
+
+def check_class_sizes(label: str, sizes: Iterable[int]) -> None:
+    if sum(size >= FOLDS for size in sizes) < 2:
+        raise InputError(
+            f"The label column {label!r} needs at least two classes of {FOLDS} or more rows each. "
+            "Add rows, or merge rare classes."
+        )
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ RATERS = (
 RATER = re.compile(rf"(original )?({RATERS}|(rated|labell?ed|read|graded) by)( id| name| initials)?")
 VOTE = re.compile(rf"\b({RATERS}|vote|opinion)(\b|\d)")
 TRACE = re.compile(
-    r".+ \((given|source|sent as|votes|after round \d+)\)( \(\d+\))?"
+    r".+ \((given|source|sent as|votes|consensus|after round \d+)\)( \(\d+\))?"
 )  # added by the traced export
 
 

@@ -1,18 +1,30 @@
 """An expert's day in a real browser: by thumb, by keyboard, and through a failing network."""
 
 import io
+from uuid import uuid4
 
 from PIL import Image
 from playwright.sync_api import expect
 
+from labelaudit.accounts.links import password_link
 from surveys import api
-from tests.support.surveying import KYPHOSIS, LORDOSIS, address, new_items, open_survey
+from tests.support.driving import PASSWORD, hand_in, look
+from tests.support.surveying import KYPHOSIS, LORDOSIS, address, answer_all, new_items, open_survey
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 def see_heading(page, text):
     expect(page.get_by_role("heading", level=1)).to_have_text(text)
+    look(page)
+
+
+def sign_in(page, expert):
+    expert.set_password(PASSWORD)
+    expert.save()
+    page.locator("[name=username]").fill(expert.username)
+    page.locator("[name=password]").fill(PASSWORD)
+    page.keyboard.press("Enter")
 
 
 def current_answers(survey):
@@ -35,11 +47,13 @@ def test_on_a_phone(live_server, open_page, experts):
         expect(choice).to_be_in_viewport(ratio=1)
         assert choice.bounding_box()["height"] >= 40
 
+    look(page)
     page.get_by_role("link", name="Skip for later").tap()
     for position, lordosis in [(2, "flat"), (3, "normal"), (1, "hollow")]:
         see_heading(page, f"Item {position} of 3")
         page.get_by_role("radio", name="yes").tap()
         page.get_by_role("radio", name=lordosis).tap()
+    see_heading(page, "Your answers")
     page.get_by_role("button", name="Hand in").tap()
     see_heading(page, "Thank you")
     assert current_answers(survey) == [((1, 0), ""), ((1, 1), ""), ((1, 2), "")]
@@ -87,12 +101,12 @@ def test_several_questions_by_keyboard(live_server, open_page, experts):
     survey = open_survey(experts, new_items(2), questions=[KYPHOSIS, LORDOSIS])
     page = open_page(live_server.url, experts[0])
     page.goto(address("item", survey, experts[0], 1))
+    look(page)
     for key in ("1", "Backspace", "2", "3"):
         page.keyboard.press(key)
     see_heading(page, "Item 2 of 2")
     page.go_back()
     see_heading(page, "Item 1 of 2")
-    page.wait_for_load_state()
     for key in ("c", "Enter"):
         page.keyboard.press(key)
     see_heading(page, "Item 2 of 2")
@@ -104,6 +118,7 @@ def test_two_hundred_items_begun_on_a_phone_and_finished_at_a_desk(live_server, 
     phone, desk = open_page(live_server.url, experts[0], **PHONE), open_page(live_server.url, experts[0])
 
     def answer(page, positions, choose):
+        page.add_init_script("let now = 0; performance.now = () => (now += 1000)")  # no input is too early
         page.goto(address("start", survey, experts[0]))
         if positions.start == 1:
             page.get_by_role("link", name="Show the first item").tap()
@@ -114,11 +129,10 @@ def test_two_hundred_items_begun_on_a_phone_and_finished_at_a_desk(live_server, 
             )
             choose()
 
-    # Clicks, because taps at a machine's pace count as double taps, which the page ignores.
     answer(phone, range(1, 41), phone.get_by_role("radio", name="yes").click)
     see_heading(phone, "Item 41 of 200")
     answer(desk, range(41, 201), lambda: desk.keyboard.press("1"))
-    desk.get_by_role("button", name="Hand in").press("Enter")
+    hand_in(desk)
     see_heading(desk, "Thank you")
     assert current_answers(survey) == [((1,), "")] * 40 + [((0,), "")] * 160
 
@@ -127,6 +141,7 @@ def test_an_answer_that_was_not_saved_can_be_sent_again(live_server, open_page, 
     survey = open_survey(experts, new_items(5))
     page = open_page(live_server.url, experts[0])
     page.goto(address("item", survey, experts[0], 1))
+    look(page)
 
     def answer_in_vain(reason, stored):
         page.get_by_role("radio", name="yes").click()
@@ -153,13 +168,9 @@ def test_an_answer_that_was_not_saved_can_be_sent_again(live_server, open_page, 
 
     page.context.clear_cookies(name="sessionid")
     answer_in_vain("signed out", stored=2)
-    experts[0].set_password("a long enough password")
-    experts[0].save()
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Sign in in a new tab").click()
-    popup.value.locator("[name=username]").fill("expert-1")
-    popup.value.locator("[name=password]").fill("a long enough password")
-    popup.value.keyboard.press("Enter")
+    sign_in(popup.value, experts[0])
     see_heading(popup.value, "Inbox")
     send_again(stored=3)
 
@@ -168,3 +179,109 @@ def test_an_answer_that_was_not_saved_can_be_sent_again(live_server, open_page, 
     expect(page.get_by_role("radio", name="yes")).not_to_be_checked()
     api.close_survey(survey)
     answer_in_vain("no longer open", stored=4)
+
+
+def test_a_change_is_saved_at_once_and_keys_go_to_the_focused_question(live_server, open_page, experts):
+    survey = open_survey(experts, new_items(2), questions=[KYPHOSIS, LORDOSIS])
+    answer_all(survey, experts[0], 0, 0, limit=1)
+    page = open_page(live_server.url, experts[0])
+    page.goto(address("item", survey, experts[0], 1))
+    look(page)
+    page.get_by_role("radio", name="flat").focus()
+    page.keyboard.press("2")
+    expect(page.get_by_text("Your change is saved")).to_be_visible()
+    page.get_by_role("link", name="Inbox").click()
+    see_heading(page, "Inbox")
+    assert current_answers(survey) == [((0, 1), "")]
+
+
+def test_a_second_key_or_tap_does_not_answer_the_next_item(live_server, open_page, experts):
+    survey = open_survey(experts, new_items(5))
+    page = open_page(live_server.url, experts[0], **PHONE)
+    page.clock.install(time=0)
+    page.goto(address("item", survey, experts[0], 1))
+    page.clock.pause_at(3600)  # so that a slow machine cannot stretch the gap
+    ways = (lambda: page.keyboard.press("2"), page.get_by_role("radio", name="yes").tap)
+    for done, (gap, choose) in enumerate(((gap, way) for gap in (120, 450) for way in ways), start=1):
+        choose()
+        page.clock.run_for(0)
+        expect(page.get_by_role("heading", level=1)).to_have_text(f"Item {done + 1} of 5")
+        page.clock.run_for(gap)
+        choose()
+        page.clock.run_for(500)
+        expect(page.get_by_role("radio", name="yes")).not_to_be_checked()
+        assert len(api.answers(survey)) == done
+
+
+def test_handing_in_after_the_session_ended_leads_back_to_the_answers(live_server, open_page, experts):
+    survey = open_survey(experts, new_items(1))
+    answer_all(survey, experts[0], 1, hand_in=False)
+    page = open_page(live_server.url, experts[0])
+    page.goto(address("review", survey, experts[0]))
+    page.context.clear_cookies(name="sessionid")
+    hand_in(page)
+    sign_in(page, experts[0])
+    hand_in(page)
+    see_heading(page, "Thank you")
+
+
+def test_an_old_tab_cannot_undo_a_newer_answer(live_server, open_page, experts):
+    survey = open_survey(experts, new_items(2))
+    old, new = (open_page(live_server.url, experts[0]) for _ in range(2))
+    for page in (old, new):
+        page.goto(address("item", survey, experts[0], 1))
+        look(page)
+    old.context.set_offline(True)
+    old.get_by_role("link", name="Skip for later").click()
+    expect(old.get_by_role("alert")).to_contain_text("Still on this item")
+    look(old)
+    old.get_by_role("radio", name="yes").click()
+    expect(old.get_by_role("alert")).to_contain_text("Not saved")
+    new.keyboard.press("1")
+    see_heading(new, "Item 2 of 2")
+    old.context.set_offline(False)
+    old.get_by_role("button", name="Send again").click()
+    expect(old.get_by_role("alert")).to_contain_text("that answer stays")
+    assert current_answers(survey) == [((0,), "")]
+
+
+def test_a_phone_breaks_no_number_or_word_and_retries_an_image(live_server, open_page, experts):
+    picture = io.BytesIO()
+    Image.new("RGB", (90, 120), "grey").save(picture, "WEBP")
+    item = api.NewItem(uuid4(), ["-146.44207842"], [-146.44207842])
+    survey = open_survey(
+        experts,
+        [item],
+        columns=[api.Column("retrolisthesis_displacement_ratio", percentiles=range(101))],
+        questions=[api.Question("Finding?", ["Spondylolisthesis", "Osteochondrosis", "Normal"])],
+        images=[(item.id, picture.getvalue())],
+    )
+    page = open_page(live_server.url, experts[0], **PHONE)
+    page.route("**/images/1/", lambda route: route.abort(), times=1)
+    page.goto(address("item", survey, experts[0], 1))
+    page.get_by_role("button", name="Load it again").tap()
+    expect(page.get_by_alt_text("Image 1")).to_have_js_property("naturalWidth", 90)
+    expect(page.get_by_text("-146.44", exact=True)).to_be_visible()
+    broken = """() => [...document.querySelectorAll(".values th, .rounded, .options label")]
+        .flatMap((element) => [...element.childNodes])
+        .filter((node) => {
+            const range = new Range();
+            range.selectNode(node);
+            return node.nodeType === Node.TEXT_NODE && range.getClientRects().length > 1;
+        })
+        .map((node) => node.data.trim())"""
+    assert page.evaluate(broken) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_double_tap_on_an_invitation_signs_in(live_server, open_page, experts):
+    page, link = open_page(live_server.url), password_link(experts[0])
+    page.goto(link)
+    for field in page.locator("input[type=password]").all():
+        field.fill(PASSWORD)
+    page.get_by_role("button", name="Save and sign in").evaluate(
+        "button => { button.click(); setTimeout(() => button.click(), 30) }"
+    )
+    see_heading(page, "Inbox")
+    page.goto(link)
+    see_heading(page, "Inbox")

@@ -5,6 +5,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from labelaudit.audits.datasets.actions import delete_dataset
 from pipelines.examples import posture_table
 from tests.support import driving
 
@@ -79,3 +80,16 @@ def test_upload_to_export(server, open_page, tmp_path):
     admin.get_by_role("link", name="Open the report").click()
     for words in ("Methods", "Hyperkyphose", "Hyperlordose", "SHA-256"):
         expect(admin.locator("body")).to_contain_text(words)
+
+
+def test_an_open_progress_page_follows_a_sign_out_and_a_deletion(
+    live_server, open_page, reviewing_run, owner
+):
+    signed_out, _ = pages = [open_page(live_server.url, owner) for _ in range(2)]
+    for page in pages:
+        page.goto(reviewing_run.get_absolute_url())
+    signed_out.context.clear_cookies(name="sessionid")
+    expect(signed_out.get_by_role("heading", level=1)).to_have_text("Sign in")
+    delete_dataset(reviewing_run.dataset)
+    for page in pages:
+        expect(page.get_by_text("The survey is open")).to_have_count(0)

@@ -15,6 +15,8 @@ from labelaudit.audits.datasets.actions import attach_images
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.requests import Models
 from labelaudit.audits.results.actions import request_bundle
+from labelaudit.audits.runs.actions import end_pilot
+from labelaudit.audits.runs.briefing import Briefing
 from labelaudit.audits.runs.launch import start_next_round
 from labelaudit.audits.studies.actions import ask_about_row, start_study
 from labelaudit.jobs.models import FileChunk
@@ -53,7 +55,9 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
     dataset.shared_with.add(colleague)
     attach_images(dataset, owner, zip_of_images({f"{name}.png": 8 for name in example.table[example.id]}))
     run_jobs()
-    finished = answer(launch(dataset, method="paper"), example.truth)
+    piloted = answer(launch(dataset, method="paper", pilot=10), example.truth)
+    end_pilot(piloted, owner, Briefing())
+    finished = answer(piloted, example.truth)
     reviewing = start_next_round(finished, owner)
     study = start_study(dataset, owner, None, "hyperkyphosis", ["tree"], "")
     start(finished, Models(0))
@@ -72,6 +76,8 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
         "assignment_id": Assignment.objects.get(survey=reviewing.survey_id, expert=experts[0]).pk,
         "study_id": study.pk,
         "analysis_id": study.pk,
+        "survey_id": reviewing.survey_id,
+        "item_id": 1,
         "row": 1,
         "position": 1,
         "number": 1,

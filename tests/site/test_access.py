@@ -24,8 +24,9 @@ METHODS = ("GET", "POST", "PUT", "DELETE")
 BODIES = {
     "api:confirm_columns": {"labels": ["hyperkyphosis"]},
     "api:launch_run": {"experts": ["a", "b", "c"]},
+    "api:replace_expert": {"absent": "a", "newcomer": "b"},
 }
-TAKE_A_FILE = {"api:upload_images", "api:show_images", "api:remove_images"}  # one address
+TAKE_A_FILE = {"api:upload_images", "api:show_images", "api:remove_images", "api:upload_examples"}
 WRONG_METHOD = 405
 
 

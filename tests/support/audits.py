@@ -7,6 +7,7 @@ from labelaudit.audits.datasets.files import load_table
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.launch import launch as launch_run
 from labelaudit.audits.runs.options import Launch
+from labelaudit.audits.runs.review import offered_labels
 from pipelines.examples import posture_table
 from pipelines.roles.proposal import propose_for_experts
 from pipelines.roles.record import RoleOptions
@@ -63,7 +64,7 @@ def answer(experts, run_jobs):
     """`answer(run, truth)` has simulated experts give the labels in that frame and hand in."""
 
     def answer(run, truth, people=experts, **options):
-        rows, labels = files.load_item_rows(run), files.load_labels(run)
+        rows, labels = files.load_item_rows(run) | files.load_pilot_rows(run), offered_labels(run)
 
         def choose(item):
             return [label.classes.index(str(truth[label.name].iloc[rows[item]])) for label in labels]

@@ -50,21 +50,41 @@ def accept_invitations(admin, pages):
         choose_password(page)
 
 
+def look(page):
+    """A new page ignores input at first. This lets that time pass on the page's clock alone."""
+    page.wait_for_load_state()
+    page.evaluate(
+        "() => { const now = performance.now.bind(performance); performance.now = () => now() + 500 }"
+    )
+
+
 def rate(page, keys_for):
-    """Answer every item with `keys_for(the text of its page)`, and hand in."""
+    """Answer every item with `keys_for(the text of its page)`, and hand in each part."""
     page.goto("/")
     page.get_by_role("link", name="Start").click()
-    page.get_by_role("link", name="Show the first item").click()
-    heading = page.get_by_role("heading", level=1)
-    expect(heading).to_contain_text("Item 1 of")
-    total = int(heading.inner_text().split()[-1])
-    for position in range(1, total + 1):
-        expect(heading).to_have_text(f"Item {position} of {total}")
-        page.wait_for_load_state()
-        for key in keys_for(page.locator("main").inner_text()):
-            page.keyboard.press(key)
+    heading, first = (
+        page.get_by_role("heading", level=1),
+        page.get_by_role("link", name="Show the first item"),
+    )
+    while True:
+        first.click()
+        expect(heading).to_contain_text("Item 1 of")
+        total = int(heading.inner_text().split()[-1])
+        for position in range(1, total + 1):
+            expect(heading).to_have_text(f"Item {position} of {total}")
+            look(page)
+            for key in keys_for(page.locator("main").inner_text()):
+                page.keyboard.press(key)
+        hand_in(page)
+        if heading.inner_text() == "Thank you":
+            return
+
+
+def hand_in(page):
+    expect(page.get_by_role("heading", level=1)).to_have_text("Your answers")
+    look(page)
     page.get_by_role("button", name="Hand in").click()
-    expect(heading).to_have_text("Thank you")
+    expect(page.get_by_role("heading", level=1)).not_to_have_text("Your answers")
 
 
 def download(page, name):

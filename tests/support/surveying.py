@@ -16,6 +16,10 @@ def new_items(count, **fields):
     return [api.NewItem(uuid4(), [str(20 + n)], [20 + n], **fields) for n in range(count)]
 
 
+def in_parts(count, size):
+    return [item for part in range(count) for item in new_items(size, part=part)]
+
+
 def open_survey(experts, items, /, **options) -> UUID:
     """The last of `experts` breaks ties."""
     *panel, tiebreaker = [expert.pk for expert in experts]
@@ -31,7 +35,7 @@ def open_survey(experts, items, /, **options) -> UUID:
 
 
 def assignment_of(survey_id, expert) -> Assignment:
-    return Assignment.objects.filter(survey=survey_id, expert=expert).latest("is_tiebreak")
+    return Assignment.objects.filter(survey=survey_id, expert=expert).latest("is_tiebreak", "-is_pilot")
 
 
 def address(name, survey_id, expert, *arguments) -> str:

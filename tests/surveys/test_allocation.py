@@ -11,7 +11,7 @@ from tests.support.surveying import answer_all, new_items, open_survey, outcomes
 
 @pytest.mark.parametrize("size", range(2, 9))
 def test_shares_are_even(size):
-    pairs = share_items(dict.fromkeys(range(101), ()), range(size), None, Random(size))
+    pairs = share_items([dict.fromkeys(range(101), ())], range(size), None, Random(size))
     loads = Counter(expert for pair in pairs.values() for expert in pair).values()
     assert max(loads) - min(loads) <= 1
     assert all(first < second for first, second in pairs.values())
@@ -19,7 +19,7 @@ def test_shares_are_even(size):
 
 def test_shares_stay_even_when_one_expert_gave_half_the_labels():
     barred = {item: {0} if item % 2 else set() for item in range(200)}
-    pairs = share_items(barred, range(4), None, Random(0))
+    pairs = share_items([barred], range(4), None, Random(0))
     assert not any(barred[item].intersection(pair) for item, pair in pairs.items())
     loads = Counter(expert for pair in pairs.values() for expert in pair).values()
     assert max(loads) - min(loads) <= 1
@@ -27,7 +27,7 @@ def test_shares_stay_even_when_one_expert_gave_half_the_labels():
 
 @pytest.mark.parametrize("size", [1, 5, 6, 20, 200])
 def test_repeats_come_well_after_their_first_showing(size):
-    order = order_with_repeats(range(size), 0.1, Random(size))
+    (order,) = order_with_repeats([range(size)], 0.1, Random(size))
     assert sorted(item for item, is_repeat in order if not is_repeat) == list(range(size))
     gaps = [at - order.index((item, False)) for at, (item, is_repeat) in enumerate(order) if is_repeat]
     assert len(gaps) == round(size / 10)

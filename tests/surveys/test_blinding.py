@@ -46,6 +46,21 @@ def test_the_tiebreakers_pages_do_not_depend_on_the_votes(client, experts):
     assert pages((0, 1), (1, 1), "surely not") == pages((1, 0), (1, None), "hard to say")
 
 
+def test_an_experts_pages_do_not_depend_on_a_colleagues_answers_or_pace(client, experts):
+    def pages(choice, limit):
+        survey = open_survey(experts, [api.NewItem(uuid4(), ["30"], [30], part=n // 2) for n in range(6)])
+        answer_all(survey, experts[1], choice, limit=limit)
+        answer_all(survey, experts[0], 0, limit=2)
+        places = [("start",), ("item", 3), ("review",)]
+        seen = [client.get(address(name, survey, experts[0], *rest)) for name, *rest in places]
+        seen.append(client.get("/surveys/"))
+        api.delete_survey(survey)
+        return list(map(without_tokens, seen))
+
+    client.force_login(experts[0])
+    assert pages(0, limit=0) == pages(0, limit=6) == pages(1, limit=3)
+
+
 def test_a_repeat_looks_like_a_new_item(client, experts):
     same = [api.NewItem(uuid4(), ["30"], [30]) for _ in range(10)]
     survey = open_survey(experts, same, repeat_share=0.1, images=[(item.id, b"webp") for item in same])
@@ -63,8 +78,8 @@ def test_a_repeat_looks_like_a_new_item(client, experts):
 def test_every_address_belongs_to_one_expert(client, experts, owner):
     items = new_items(1)
     survey = open_survey(experts, items, images=[(items[0].id, b"webp")])
-    known = {"assignment_id": assignment_of(survey, experts[0]).pk, "position": 1, "number": 1}
-    for route in urls.urlpatterns[1:]:
+    known = {"assignment_id": assignment_of(survey, experts[0]).pk, "position": 1, "number": 1, "item_id": 1}
+    for route in (route for route in urls.urlpatterns if "assignment_id" in route.pattern.converters):
         url = reverse(
             f"surveys:{route.name}", kwargs={name: known[name] for name in route.pattern.converters}
         )
@@ -86,7 +101,7 @@ def test_images_go_only_to_the_items_experts_and_only_while_they_work(client, ex
     image = client.get(address("image", survey, experts[2], 1, 1))
     assert (image.content, image["Content-Type"]) == (b"C", "image/webp")
     assert "no-store" in image["Cache-Control"]
-    for position, number in [(1, 2), (2, 1), (0, 1), (1, 10**30)]:
-        assert client.get(address("image", survey, experts[2], position, number)).status_code == 404
+    for position, number, status in [(1, 2, 404), (2, 1, 302), (0, 1, 302), (1, 10**30, 404)]:
+        assert client.get(address("image", survey, experts[2], position, number)).status_code == status
     client.force_login(experts[0])
     assert "Thank you" in client.get(address("image", survey, experts[0], 1, 1)).text

@@ -38,7 +38,7 @@ def test_simultaneous_hand_ins_yield_one_set_of_tiebreaks(experts):
             answer_all(survey, expert, choice, hand_in=False)
         assert not any(at_once(*(partial(hand_in, assignment_of(survey, e)) for e in experts[:2] * 2)))
         assert Seat.objects.filter(item__survey=survey, role=Seat.Role.TIEBREAK).count() == 4
-        assert api.progress(survey).state == "tiebreak"
+        assert assignment_of(survey, experts[2]).is_open
 
 
 def test_simultaneous_duplicates_store_one_answer(experts):

@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 
 from surveys import api
+from surveys.consensus import cases_for, record_consensus
 from tests.support.surveying import address, answer_all, assignment_of, new_items, open_survey, outcomes
 
 
@@ -95,9 +96,13 @@ def test_a_cancelled_survey_resumes_where_it_stopped(experts, hand_in):
 def test_deleting_leaves_nothing_and_spares_other_surveys(experts):
     def finished_survey():
         items = new_items(2)
-        survey = open_survey(experts, items, images=[(items[0].id, b"webp")])
+        briefing = {"instructions": "![](a.png)", "examples": {"a.png": b"webp"}}
+        survey = open_survey(experts, items, images=[(items[0].id, b"webp")], **briefing)
         for expert in experts:
-            answer_all(survey, expert, 1)
+            answer_all(survey, expert, None)
+        record_consensus(
+            survey, experts[2].pk, cases_for(experts[2].pk, survey=survey)[0].item, {0: 1}, "why"
+        )
         return survey
 
     def counts():
@@ -111,9 +116,7 @@ def test_deleting_leaves_nothing_and_spares_other_surveys(experts):
     assert all(before)
 
 
-def test_the_listener_hears_of_tiebreaks_and_of_the_end(
-    experts, settings, django_capture_on_commit_callbacks
-):
+def test_the_listener_hears_of_each_hand_in(experts, settings, django_capture_on_commit_callbacks):
     settings.SURVEY_ON_PROGRESS = "surveys.api.progress"
     survey = open_survey(experts, new_items(1))
     heard = []
@@ -121,4 +124,4 @@ def test_the_listener_hears_of_tiebreaks_and_of_the_end(
         with django_capture_on_commit_callbacks() as callbacks:
             answer_all(survey, expert, choice)
         heard.append([callback().state for callback in callbacks])
-    assert heard == [[], ["tiebreak"], ["finished"]]
+    assert heard == [["rating"], ["rating"], ["finished"]]

@@ -1,7 +1,10 @@
 from math import nan
 from uuid import uuid4
 
+import pytest
+
 from surveys import api
+from surveys.numerals import for_reading
 from surveys.presentation import choice_keys
 from surveys.signal_plots import plots_of, shared_plots
 from surveys.strips import Strip, strip_for
@@ -62,7 +65,7 @@ def test_an_outlier_does_not_squash_the_strip():
 def test_windows_share_a_scale_that_only_a_violent_one_widens():
     peaks = [0.1] * 5 + [2] * 4 + [50]
     shared = shared_plots([{"accel": {"x": [-peak, peak]}} for peak in peaks])
-    (still,) = plots_of(shared, [[[0.1, None, 0, -0.1]]], rate=2)
+    still, _close_up = plots_of(shared, [[[0.1, None, 0, -0.1]]], rate=2)
     assert (still.low, still.high, still.duration) == ("-2", "2", "2 s")
     assert still.lines == [("x", "M0.0 95.0M400.0 100.0L600.0 105.0")]
     (violent,) = plots_of(shared, [[[-50, 50]]], rate=None)
@@ -74,3 +77,25 @@ def test_a_digit_key_never_answers_another_number():
     assert choice_keys(["0", "1"]) == choice_keys(["Grade 0", "Grade 1"]) == ["0", "1"]
     assert choice_keys(["-1", "1"]) == choice_keys(["1", "10"]) == ["q", "w"]
     assert choice_keys(list("abcdefghij"))[-2:] == ["9", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("46.44207842", "46.44"),
+        ("46,44207842", "46,44"),
+        ("0.000123456789", "0.00012"),
+        ("36.65", "36.65"),
+        ("123456789", "123456789"),
+    ],
+)
+def test_long_numbers_are_rounded_for_reading(text, shown):
+    assert for_reading(text, float(text.replace(",", ".")), range(101)) == shown
+
+
+def test_a_still_posture_gets_its_means_and_a_close_up():
+    shared = [{"name": "Acceleration", "lines": ["x", "z"], "low": -20, "high": 20}]
+    whole, close_up = plots_of(shared, [[[0.1, 0.2, 0.3], [9.8, 9.8, 9.8]]], 50)
+    assert whole.legend == [("x", "0.2"), ("z", "9.8")]
+    assert (close_up.is_close_up, close_up.low, close_up.high) == (True, "-0.1", "0.1")
+    assert len(plots_of(shared, [[[-9, 0, 9], [0, 5, 0]]], 50)) == 1

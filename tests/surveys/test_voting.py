@@ -4,7 +4,15 @@ from itertools import product
 import pytest
 
 from surveys import api
-from tests.support.surveying import KYPHOSIS, LORDOSIS, answer_all, assignment_of, new_items, open_survey
+from tests.support.surveying import (
+    KYPHOSIS,
+    LORDOSIS,
+    answer_all,
+    assignment_of,
+    new_items,
+    open_survey,
+    outcomes,
+)
 
 
 def test_every_combination_of_three_votes(experts):
@@ -50,7 +58,7 @@ def test_tiebreaks_wait_for_both_hand_ins(experts):
         ("handed_in", 3, 3),
         ("open", 0, 3),
     ]
-    assert api.decisions(survey) == []
+    assert outcomes(survey) == [(None, "unanswered")] * 3
 
 
 def test_repeats_do_not_vote(experts):

@@ -12,7 +12,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from labelaudit.accounts import lockout, people
 from labelaudit.accounts.forms import ChoosePasswordForm, FirstAdminForm
 from labelaudit.accounts.links import find_link, use_up
-from labelaudit.accounts.models import Link, User
+from labelaudit.accounts.models import Link, User, digest_of
+
+CAME_BY = "link"
 
 
 @login_not_required
@@ -70,8 +72,15 @@ def _join(request: HttpRequest, link: Link, admin: User) -> HttpResponse:
 def _sign_in(request: HttpRequest, person: User) -> HttpResponse:
     lockout.unlock(person)
     login(request, person, backend="django.contrib.auth.backends.ModelBackend")
+    request.session[CAME_BY] = _digest(request)
     return redirect("/")
 
 
+def _digest(request: HttpRequest) -> str:
+    return digest_of(request.GET.get("token", ""))
+
+
 def _expired(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated and request.session.get(CAME_BY) == _digest(request):
+        return redirect("/")  # a second tap on the link that has just signed them in
     return render(request, "registration/expired.html", status=410)

@@ -61,6 +61,15 @@ def cancel(analysis: Analysis) -> None:
 
 
 @transaction.atomic
+def withdraw(analysis: Analysis, reason: str) -> None:
+    """Drop all that was computed. The request and its upload stay, so that `retry` starts afresh."""
+    Analysis.objects.filter(pk=analysis.pk).update(state=State.FAILED, error=reason, result=None)
+    Job.objects.filter(scope=analysis.scope).delete()
+    for name in set(files.names(analysis.scope)) - {UPLOAD}:
+        files.delete(analysis.scope, name)
+
+
+@transaction.atomic
 def discard(analysis: Analysis) -> None:
     Analysis.objects.filter(pk=analysis.pk).delete()
     queue.delete_scope(analysis.scope)

@@ -95,7 +95,7 @@ def _answers(run: Run) -> pd.DataFrame:
     """One line for each answer and label column, changed answers and hidden repeats included."""
     lines = []
     for one in run.rounds():
-        labels, selection = files.load_labels(one), files.load_selection(one)
+        labels, selection = review.offered_labels(one), files.load_selection(one)
         for row, answer in review.load_answers(one):
             for position, (label, choice) in enumerate(zip(labels, answer.choices, strict=True)):
                 lines.append(

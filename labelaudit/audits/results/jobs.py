@@ -65,13 +65,13 @@ def score_run(progress: Progress, *, run_id: int) -> Outcome:
             stored |= section_files(section_name(run, position, part), section)
         summaries.append(summary)
     if not run.compared_with:
-        methods = methods_section(run, selection, [answer for _, answer in answers], summaries)
+        methods = methods_section(run, selection, [answer for _, answer in answers], summaries, decisions)
         stored |= section_files(METHODS, methods)
 
     def keep() -> None:
         if not run.compared_with:
             prepare_exports(run)  # first, as it locks the dataset
-        Run.objects.filter(pk=run_id).update(summaries=summaries)
+        Run.objects.filter(pk=run_id).update(summaries=summaries, is_outdated=False)
 
     return Outcome(stored, keep)
 

@@ -1,12 +1,13 @@
 """The methods paragraphs and the record of what produced a result, from the run's own settings."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 import pandas as pd
 
 from labelaudit.audits.models import Run
+from labelaudit.audits.results.panel_methods import panel_sentences
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
 from pipelines.audit.methods import method_of
@@ -15,7 +16,7 @@ from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
 from pipelines.sections import Chart, Listing, Section
-from surveys.api import AnswerRecord
+from surveys.api import AnswerRecord, DecisionRecord
 
 LIBRARIES = ("labelaudit", "numpy", "scipy", "pandas", "scikit-learn", "cleanlab")
 MOST_NAMED = 20
@@ -29,11 +30,15 @@ def describe_model(run: Run) -> str:
 
 
 def methods_section(
-    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[LabelSummary]
+    run: Run,
+    selection: Selection,
+    answers: Sequence[AnswerRecord],
+    summaries: Sequence[LabelSummary],
+    decisions: Sequence[Mapping[int, DecisionRecord]],
 ) -> Section:
     paragraphs = [
         _model(run, summaries),
-        _survey(run, selection, answers, summaries),
+        " ".join([_survey(run, selection, answers, summaries), *panel_sentences(run, decisions)]),
         _analysis(run, selection, summaries),
     ]
     blocks: list[str | Listing | Chart] = [*paragraphs, _provenance(run)]

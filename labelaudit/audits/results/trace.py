@@ -28,9 +28,12 @@ def trace_columns(run: Run, table: Table) -> dict[str, dict[str, np.ndarray]]:
                     "source": _source(decision, label.codes[row]),
                     "sent as": sent_as(selection, position, row),
                     "votes": _votes(decision, label.classes),
+                    "consensus": _consensus(decision, label.classes),
                 }
                 for key, entry in entries.items():
                     if entry:
+                        if key not in trace:  # only an audit that has a consensus gets its column
+                            trace[key] = np.full(len(table), "", object)
                         entry = f"round {one.round}: {entry}" if len(rounds) > 1 else entry
                         trace[key][row] = f"{trace[key][row]} | {entry}" if trace[key][row] else entry
             if one != rounds[-1]:
@@ -58,8 +61,15 @@ def _source(decision: DecisionRecord, given: int) -> str:
         return "no given label"
     if decision.choice is None:
         return f"given, {decision.outcome}"
-    how = "both experts" if decision.outcome == Outcome.AGREED else "tiebreak"
+    how = "both experts" if decision.outcome == Outcome.AGREED else decision.outcome
     return f"{'confirmed' if decision.choice == given else 'changed'} by {how}"
+
+
+def _consensus(decision: DecisionRecord, classes: Sequence[str]) -> str:
+    if (agreed := decision.consensus) is None:
+        return ""
+    choice = "left unresolved" if agreed.choice is None else classes[agreed.choice]
+    return f"recorded by {agreed.expert} on {agreed.given_at:%Y-%m-%d}: {choice}. Reason: {agreed.reason}"
 
 
 def _votes(decision: DecisionRecord, classes: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from labelaudit.audits.results import actions
 from labelaudit.audits.results.downloads import export_notes
 from labelaudit.audits.results.files import finished_comparisons, label_sections, side_by_side
 from labelaudit.audits.results.report import render_report
-from labelaudit.audits.runs.status import is_decided
+from labelaudit.audits.runs.status import consensus_of, is_decided
 
 
 @admin_required
@@ -29,6 +29,7 @@ def results(request: SignedInRequest, run_id: int) -> HttpResponse:
         "position": position,
         "summary": run.summaries[position],
         "sections": label_sections(run, position),
+        "consensus": consensus_of(run),
         "report_name": actions.download_name(run, "report.html"),
     }
     return render(request, "audits/results/results.html", context)

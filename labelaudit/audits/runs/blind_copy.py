@@ -9,17 +9,20 @@ from uuid import UUID, uuid4
 import numpy as np
 
 from labelaudit.accounts.models import name_key
+from labelaudit.audits.datasets.examples import shown_examples
 from labelaudit.audits.datasets.files import SAMPLE, load_pictures, load_table, open_images
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Display, Screening, SentCounts
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.lifecycle import locked
 from labelaudit.audits.runs.panel import RATED_ITEMS, barred_accounts
-from labelaudit.audits.runs.review import settled_before
+from labelaudit.audits.runs.review import discussed_before, questions_of, seconds_an_item, settled_before
 from labelaudit.audits.runs.screening import listed_columns, newest_images, screen
 from labelaudit.audits.runs.verdicts import still_shown, undecided, verdict_on
 from labelaudit.jobs.queue import Outcome
-from pipelines.audit.selection import select_rows
+from pipelines.audit.parts import part_size
+from pipelines.audit.pilot import select_with_pilot
+from pipelines.audit.selection import Selection
 from pipelines.audit.settings import Effort
 from pipelines.errors import InputError
 from pipelines.inputs.images.archive import copies_of, pictures_by_row
@@ -35,7 +38,7 @@ from surveys import api as surveys
 def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     """The one way in to the experts. It screens what it is about to copy, and stops at an undecided leak."""
     run = Run.objects.get(pk=run_id)
-    dataset, labels, table = run.dataset, files.load_labels(run), load_table(run.dataset)
+    dataset, table = run.dataset, load_table(run.dataset)
     run.roles = replace(run.roles, shown=still_shown(run))
     image_set, pictures = newest_images(dataset, table)
     screening = screen(dataset, table, run.roles, run.input, image_set, pictures)
@@ -43,9 +46,9 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
         waiting = Run.objects.filter(pk=run_id)
         return Outcome(apply=lambda: waiting.update(screening=screening, approved=False))
 
-    effort, seed = Effort(run.budget, run.controls), run.seed + run.round - 1
-    selection = select_rows(labels, files.load_flags(run), effort, seed, settled_before(run))
-    rows, controls = selection.rows, int(selection.control.sum())
+    selection, pilot_rows = _select(run)
+    sent, controls = len(selection.rows), int(selection.control.sum())
+    rows = np.concatenate([selection.rows, pilot_rows])
     ids = [uuid4() for _ in rows]
     rated = _items_by_rater(run, rows, ids)
     columns, items = _blind_copies(dataset, run.roles, run.input, table, rows, ids)
@@ -56,25 +59,31 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
         with open_images(image_set) as archive:  # only the rows that experts will see are ever encoded
             for item, row in zip(ids, rows, strict=True):
                 images += [(item, copy) for copy in copies_of(archive, pictures[row])]
+    having = len(dict(images).keys() & ids[:sent])
     screening = replace(
-        screening, leaks=shown, withheld=screening.withheld + hidden, items_with_images=len(dict(images))
+        screening, leaks=shown, withheld=screening.withheld + hidden, items_with_images=having
     )
+    asked, examples = questions_of(run), shown_examples(dataset, run.instructions)
 
     def create_survey() -> None:
         current = locked(run.pk)  # the panel may have changed meanwhile
         assert current
         barred = barred_accounts(current, rated)
+        placed = [
+            replace(item, barred=barred.get(item.id, ()), part=part)
+            for item, part in zip(items, selection.part[rows].tolist(), strict=True)
+        ]
         try:
-            if items:
+            if sent:
                 current.survey_id = surveys.create_survey(
                     # Not the dataset's name, which comes from a file name and may say anything.
                     title=f"Survey {run.pk}: {', '.join(run.label_names)}",
                     instructions=run.instructions,
-                    questions=[
-                        surveys.Question(run.questions[label.name], label.classes) for label in labels
-                    ],
+                    examples=examples,
+                    questions=asked,
                     columns=columns,
-                    items=[replace(item, barred=barred.get(item.id, ())) for item in items],
+                    items=placed[:sent],
+                    pilot=placed[sent:],
                     images=images,
                     sample_rate=run.input.sample_rate,
                     experts=list(current.experts.order_by("pk").values_list("pk", flat=True)),
@@ -83,11 +92,13 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
                 )
         except surveys.SurveyError as error:
             raise InputError(str(error)) from error
-        current.roles, current.sent = run.roles, SentCounts(len(rows) - controls, controls)
+        current.roles, current.sent = run.roles, SentCounts(sent - controls, controls)
         current.screening = screening
         current.save(update_fields=["survey_id", "roles", "sent", "screening"])
 
-    stored = files.selection_files(selection, ids)
+    stored = files.selection_files(selection, ids[:sent])
+    if run.pilot:
+        stored |= files.pilot_files(pilot_rows, ids[sent:])
     if rated:  # for a replacement, who may not have an account yet
         stored[RATED_ITEMS] = json.dumps(rated, default=str).encode()
     return Outcome(stored, create_survey)
@@ -111,6 +122,23 @@ def look_ahead(dataset: Dataset) -> tuple[Screening, str]:
         addresses = []
     columns, (item,) = _blind_copies(dataset, dataset.roles, dataset.input, table, np.array([row]), [uuid4()])
     return screening, surveys.preview_item(columns, item, addresses, dataset.input.sample_rate)
+
+
+def _select(run: Run) -> tuple[Selection, np.ndarray]:
+    """The survey's rows and the pilot's."""
+    # A larger panel shares each part, which grows so that everyone's share takes as long.
+    items = part_size(seconds_an_item(run) * (1 + run.repeat_percent / 100)) * run.experts.count() // 2
+    selection, pilot = select_with_pilot(
+        files.load_labels(run),
+        files.load_flags(run),
+        Effort(run.budget, run.controls),
+        run.seed + run.round - 1,
+        settled_before(run),
+        items,
+        size=run.pilot or 0,
+        discussed=discussed_before(run),
+    )
+    return selection, np.flatnonzero(pilot)
 
 
 def _blind_copies(

@@ -87,6 +87,16 @@ def selection_files(selection: Selection, items: Sequence[UUID]) -> dict[str, by
     return {"selection.npz": _pack_fields(selection), "items.bin": b"".join(item.bytes for item in items)}
 
 
+def pilot_files(rows: np.ndarray, items: Sequence[UUID]) -> dict[str, bytes]:
+    return {"pilot.json": json.dumps(dict(zip(map(str, items), rows.tolist(), strict=True))).encode()}
+
+
+def load_pilot_rows(run: Run) -> dict[UUID, int]:
+    """The table row (from 0) behind each item of the pilot, if there is one."""
+    stored = json.loads(files.load(run.scope, "pilot.json")) if run.pilot else {}
+    return {UUID(item): row for item, row in stored.items()}
+
+
 def load_selection(run: Run) -> Selection:
     stored = _load_arrays(run.reviewed_run, "selection")
     return Selection(**stored) if "part" in stored else Selection.in_one_part(**stored)  # as 0.1.0 stored it

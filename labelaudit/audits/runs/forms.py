@@ -1,16 +1,20 @@
 import hashlib
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from django import forms
 
 from labelaudit.accounts.models import User
+from labelaudit.audits.datasets.examples import example_names
 from labelaudit.audits.forms import OptionsForm
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
+from labelaudit.audits.runs.briefing import Briefing
 from labelaudit.audits.runs.options import LONGEST_QUESTION, Launch, default_question
-from labelaudit.audits.runs.panel import last_rater_accounts, original_raters
+from labelaudit.audits.runs.panel import known_experts, last_rater_accounts, original_raters
 from labelaudit.audits.runs.verdicts import Choices, verdict_on
 from pipelines.audit.settings import CLASSIFIERS, Effort
+from pipelines.options import Options
 from pipelines.roles.leak_record import Leak
 
 EXPERT_NAME = {"list": "known-experts", "autocomplete": "off", "autocapitalize": "none"}
@@ -60,7 +64,38 @@ class VerdictForm(forms.Form):
         }
 
 
-class LaunchForm(OptionsForm):
+class BriefingForm(OptionsForm):
+    """For _briefing.html."""
+
+    options: ClassVar[type[Options]] = Briefing
+
+    def __init__(self, dataset: Dataset, labels: Sequence[str], data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.dataset, self.examples = dataset, example_names(dataset)
+        self.fields["instructions"].widget = forms.Textarea({"rows": 5})
+        self.extras = {f"extra_{n}": label for n, label in enumerate(labels)}
+        for key, label in self.extras.items():
+            self.fields[key] = forms.CharField(
+                label=f"Further classes for {label}",
+                help_text="One on each line. The corrected labels can then have them.",
+                required=False,
+                initial="\n".join(initial.get("extra_classes", {}).get(label, ())),
+                widget=forms.Textarea({"rows": 2}),
+            )
+
+    def extra_fields(self) -> list[forms.BoundField]:
+        return [self[key] for key in self.extras]
+
+    def offers_extras(self) -> bool:
+        return any(field.value() for field in self.extra_fields())
+
+    def values(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        lines = {label: given[key].splitlines() for key, label in self.extras.items()}
+        return given | {"extra_classes": {label: [*filter(str.strip, some)] for label, some in lines.items()}}
+
+
+class LaunchForm(BriefingForm):
     options = Launch
 
     first_expert = expert_field("First expert")
@@ -72,11 +107,10 @@ class LaunchForm(OptionsForm):
         "item, and without a tiebreaker they break each other's ties.",
     )
 
-    def __init__(self, dataset: Dataset, data: Any = None) -> None:
-        super().__init__(data, initial=_settings_of_last_run(dataset))
+    def __init__(self, dataset: Dataset, admin: User, data: Any = None) -> None:
         assert dataset.roles and dataset.preview
+        super().__init__(dataset, dataset.roles.labels, data, _settings_of_last_run(dataset, admin))
         self.fields["tiebreaker"].widget = forms.TextInput(EXPERT_NAME)
-        self.fields["instructions"].widget = forms.Textarea({"rows": 3})
         self.labels = {f"question_{n}": label for n, label in enumerate(dataset.roles.labels)}
         self.classes = dataset.preview.classes
         for key, label in self.labels.items():
@@ -99,7 +133,7 @@ class LaunchForm(OptionsForm):
         return [self[key] for key in self.raters]
 
     def values(self) -> dict[str, Any]:
-        given = self.cleaned_data
+        given = super().values()
         more = filter(str.strip, given["more_experts"].split(","))
         return given | {
             "experts": [given["first_expert"], given["second_expert"], *more],
@@ -116,7 +150,7 @@ class ReplacementForm(forms.Form):
 
     def __init__(self, run: Run, data: Any = None) -> None:
         super().__init__(data)
-        panel = [person.pk for person in (*run.experts.all(), run.tiebreaker) if person]
+        panel = [person.pk for person in run.panel()]
         self.fields["absent"].queryset = User.objects.filter(pk__in=panel)  # type: ignore[attr-defined]
         if raters := original_raters(run.dataset, run.roles):
             self.fields["rater"] = forms.ChoiceField(
@@ -155,16 +189,18 @@ class ComparisonForm(forms.Form):
         self.fields["features"].choices = [(name, name) for name in usable]  # type: ignore[attr-defined]
 
 
-def _settings_of_last_run(dataset: Dataset) -> dict[str, Any]:
+def _settings_of_last_run(dataset: Dataset, admin: User) -> dict[str, Any]:
     last = dataset.runs.filter(compared_with=None).first()
     if last is None:
         return {}
-    first, second, *more = last.experts.values_list("username", flat=True)
+    known = set(known_experts(dataset, admin))  # anyone else would be refused
+    first, second, *more = [*(person.username for person in last.experts.all() if person in known), "", ""]
     return {
         "first_expert": first,
         "second_expert": second,
-        "more_experts": ", ".join(more),
-        "tiebreaker": last.tiebreaker or "",
+        "more_experts": ", ".join(filter(None, more)),
+        "tiebreaker": last.tiebreaker if last.tiebreaker in known else "",
         "instructions": last.instructions,
+        "extra_classes": last.extra_classes,
         "questions": last.questions,
     }

@@ -1,4 +1,4 @@
-"""The jobs that freeze a run's data, train its folds and flag its labels."""
+"""The jobs that freeze a run's data, train its folds, flag its labels and follow its survey."""
 
 from dataclasses import replace
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.models import Run
-from labelaudit.audits.records import FlagCounts
+from labelaudit.audits.records import FlagCounts, LiveYield
 from labelaudit.audits.runs import files
-from labelaudit.audits.runs.review import corrected_labels, settled_before
+from labelaudit.audits.runs.review import corrected_labels, kept_out, load_reviews, seconds_an_item
 from labelaudit.audits.runs.steps import fold_key
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs.files import pack_arrays
@@ -17,14 +17,12 @@ from pipelines.audit.findings.cost import Pace, cost_section
 from pipelines.audit.findings.ranked_flags import ranked_flags, ranked_flags_section
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.judgement import flag_labels
+from pipelines.audit.live_yield import live_yield
 from pipelines.audit.methods import method_of
 from pipelines.audit.settings import Effort
 from pipelines.audit.training import train_fold
 from pipelines.progress import Progress
 from pipelines.roles.data import prepare
-from surveys import api as surveys
-
-ASSUMED_SECONDS_A_QUESTION = 20  # until this installation has timed its own experts
 
 
 def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
@@ -55,15 +53,14 @@ def train_one_fold(progress: Progress, *, run_id: int, position: int, training: 
 def flag_run(progress: Progress, *, run_id: int) -> Outcome:
     """It also shows the admin what reviewing the flags would cost."""
     run = Run.objects.get(pk=run_id)
-    data, earlier = files.load_data(run), settled_before(run)
+    data, earlier = files.load_data(run), kept_out(run)
     stored: dict[str, bytes] = {}
     flags = []
     for position, label in enumerate(data.labels):
         outputs = files.load_fold_outputs(run, position, "plain")
         flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, run.settings))
         stored |= files.flag_files(position, flags[-1])
-    seconds = surveys.typical_seconds() or ASSUMED_SECONDS_A_QUESTION * len(flags)
-    effort, pace = Effort(run.budget, run.controls), Pace(seconds, run.repeat_percent / 100)
+    effort, pace = Effort(run.budget, run.controls), Pace(seconds_an_item(run), run.repeat_percent / 100)
     cost = cost_section(data.labels, flags, earlier, effort, pace, method_of(run.settings).forecast_factors)
     stored |= section_files("flags-cost", cost)
     stored |= section_files("flags-ranked", ranked_flags_section(ranked_flags(data, flags, earlier)))
@@ -71,3 +68,15 @@ def flag_run(progress: Progress, *, run_id: int) -> Outcome:
     warnings = list(dict.fromkeys(warning for each in flags for warning in each.warnings))
     counts = FlagCounts(int(flagged.any(axis=0).sum()), int(flagged.sum()), warnings)
     return Outcome(stored, lambda: Run.objects.filter(pk=run_id).update(flags=counts))
+
+
+def measure_yield(progress: Progress, *, run_id: int, as_of: str) -> Outcome:
+    run = Run.objects.get(pk=run_id)
+    found = live_yield(
+        load_reviews(run),
+        [files.load_probabilities(run, position, "plain") for position in range(len(run.label_names))],
+        seed=run.seed,
+        seconds=seconds_an_item(run),
+        repeat_share=run.repeat_percent / 100,
+    )
+    return Outcome(apply=lambda: Run.objects.filter(pk=run_id).update(live_yield=LiveYield(as_of, found)))

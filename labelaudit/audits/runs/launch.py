@@ -11,15 +11,25 @@ from labelaudit.accounts.models import User
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
+from labelaudit.audits.runs.briefing import Briefing, checked_briefing
 from labelaudit.audits.runs.lifecycle import advance
 from labelaudit.audits.runs.options import Launch, default_question
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
 from labelaudit.audits.runs.verdicts import Choices, decide
+from pipelines.audit.settings import check_class_sizes
 from pipelines.errors import InputError
 from surveys import api as surveys
 
-CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent", "instructions")
-KEPT_SETTINGS = (*CHOSEN_SETTINGS, "roles", "input", "classifier", "questions", "rater_experts")
+CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent")
+KEPT_SETTINGS = (
+    *CHOSEN_SETTINGS,
+    *Briefing.names(),
+    "roles",
+    "input",
+    "classifier",
+    "questions",
+    "rater_experts",
+)
 
 
 @transaction.atomic  # a refused launch invites nobody
@@ -38,6 +48,11 @@ def launch(
         raise InputError("Confirm the roles of the columns before launching a run.")
     if unknown := set(options.questions) - set(dataset.roles.labels):
         raise InputError(f"The dataset has no label column {min(unknown)!r}.")
+    assert dataset.preview
+    for column in dataset.preview.columns:
+        if column.name in dataset.roles.labels:
+            check_class_sizes(column.name, (rows for _, rows in column.classes))
+    briefing = checked_briefing(dataset, dataset.roles.labels, options)
     experts = [find_or_invite(dataset, admin, name) for name in options.experts]
     tiebreaker = find_or_invite(dataset, admin, options.tiebreaker) if options.tiebreaker else None
     try:
@@ -45,6 +60,8 @@ def launch(
     except surveys.SurveyError as error:
         raise InputError(str(error)) from error
     settings = {name: getattr(options, name) for name in CHOSEN_SETTINGS} | {
+        **vars(briefing),
+        "pilot": options.pilot,
         "roles": dataset.roles,
         "input": dataset.input,
         "questions": {
@@ -64,11 +81,15 @@ def start_next_round(run: Run, admin: User, *, offer_controls: bool = False) -> 
     With `offer_controls`, a run without any waits for approval, where the admin can add them.
     The panel is not checked here: someone who has left since can be replaced only on the new run.
     """
+    from labelaudit.audits.runs.review import rows_left  # needs pandas, which most requests do without
+
     dataset = run.dataset.locked()
     if run.state != Run.State.DONE or run.compared_with_id:
         raise InputError("Another round follows a finished audit.")
     if started := Run.objects.filter(previous=run).first():
         return started
+    if not rows_left(run).any():
+        raise InputError("The panel has seen every labelled row, so another round would have nothing to ask.")
     settings = {name: getattr(run, name) for name in (*KEPT_SETTINGS, "tiebreaker")}
     settings |= {"previous": run, "round": run.round + 1}
     settings["approved"] = run.controls > 0 or not offer_controls
@@ -105,7 +126,7 @@ def _start(
 
 
 def _is_twin(run: Run, wanted: Run, experts: Sequence[User]) -> bool:
-    names = (*KEPT_SETTINGS, "tiebreaker_id", "previous_id", "compared_with_id")
+    names = (*KEPT_SETTINGS, "pilot", "tiebreaker_id", "previous_id", "compared_with_id")
     same_settings = all(getattr(run, name) == getattr(wanted, name) for name in names)
     if not same_settings or set(run.experts.all()) != set(experts):
         return False

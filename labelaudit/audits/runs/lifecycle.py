@@ -1,16 +1,13 @@
 """A run's state follows from its steps and its survey. `advance` works it out, at any time."""
 
-from uuid import UUID
-
 from django.db import transaction
-from django.urls import reverse
 from django.utils import timezone
 
 from labelaudit.accounts.mail import Event, notify
-from labelaudit.accounts.models import User
-from labelaudit.audits.journal import record, record_once
+from labelaudit.audits.journal import record
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import steps
+from labelaudit.audits.runs.notices import tell_of_progress
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.schedule import Schedule, StepFailedError
 from surveys import api as surveys
@@ -42,8 +39,9 @@ def move(run: Run, state: str) -> None:
     run.state = state
     run.finished = timezone.now() if state in Run.ENDED else None
     run.save(update_fields=["state", "error", "finished"])
-    record(run, None, f"moved the run to “{run.get_state_display()}”")
-    if event := MAIL_ON_REACHING.get(state):
+    record(run, None, action := f"moved the run to “{run.get_state_display()}”")
+    is_rescored = state == Run.State.DONE and run.events.filter(action=action).count() > 1
+    if (event := MAIL_ON_REACHING.get(state)) and not is_rescored:
         notify([run.launched_by], event, scope=run.scope, key=str(run.finished), path=run.get_absolute_url())
 
 
@@ -51,14 +49,10 @@ def job_ended(job: Job) -> None:
     advance(job.params["run_id"])
 
 
-def survey_progressed(survey_id: UUID) -> None:
-    for run_id in Run.objects.filter(survey_id=survey_id).values_list("pk", flat=True):
-        advance(run_id)
-
-
 def advance_all() -> None:
-    """For the periodic sweep: a process can die between a hand-in and the call that reports it."""
-    for run_id in Run.objects.filter(state=Run.State.REVIEWING).values_list("pk", flat=True):
+    """For the periodic sweep: a hand-in may have gone unreported, and a round may await another."""
+    waiting = Run.objects.filter(state__in=[Run.State.REVIEWING, Run.State.SCORING])
+    for run_id in waiting.values_list("pk", flat=True):
         advance(run_id)
 
 
@@ -80,25 +74,26 @@ def _queue_next_steps(run: Run) -> str:
             schedule.forget_done(steps.open_survey(run))
             finished(steps.open_survey(run))
             return Run.State.TRAINING
-        if _experts_are_busy(run):
+        if _experts_are_busy(run, schedule):
             start(confident)
             return Run.State.REVIEWING
-    return Run.State.DONE if finished(confident) and finished(steps.score(run)) else Run.State.SCORING
+    if not finished(confident):
+        return Run.State.SCORING
+    if run.previous and run.previous.state == Run.State.SCORING:  # the results quote that round's
+        return Run.State.SCORING
+    return Run.State.DONE if finished(steps.score(run)) else Run.State.SCORING
 
 
-def _experts_are_busy(run: Run) -> bool:
+def _experts_are_busy(run: Run, schedule: Schedule) -> bool:
     if run.survey_id is None:
         return False
     progress = surveys.progress(run.survey_id)
-    for assignment in progress.experts:
-        if assignment.state == "open":
-            event: Event = "tiebreaks" if assignment.is_tiebreak else "survey"
-            expert, mail = User.objects.filter(pk=assignment.expert_id), f"{event}/{assignment.expert_id}"
-            inbox = reverse("surveys:inbox")
-            if mail not in run.notified and notify(expert, event, scope=run.scope, key="opened", path=inbox):
-                run.notified.append(mail)
-                run.save(update_fields=["notified"])
-        elif assignment.state == "handed_in" and assignment.total:
-            work = "tiebreaks" if assignment.is_tiebreak else "answers"
-            record_once(run, assignment.expert, f"handed in their {work}")
-    return progress.state != "finished"
+    tell_of_progress(run, progress)
+    if progress.state == "finished":
+        return False
+    for step in steps.live_yield(run, progress):
+        last = schedule.jobs.get(step.kind)
+        if last and not last.is_pending and last.params["as_of"] != step.params["as_of"]:
+            schedule.jobs.pop(step.kind).delete()
+        schedule.start([step])  # the experts go on whatever becomes of it
+    return True

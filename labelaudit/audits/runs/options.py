@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, field
 
+from labelaudit.audits.runs.briefing import Briefing
 from pipelines.audit.settings import Effort, MethodOptions
 from pipelines.errors import InputError
 from pipelines.options import option
 
-LONGEST_QUESTION, LONGEST_INSTRUCTIONS = 500, 10_000
+LONGEST_QUESTION = 500
 
 
 @dataclass(frozen=True, kw_only=True)
-class Launch(MethodOptions, Effort):
+class Launch(Briefing, MethodOptions, Effort):
     """`experts` are usernames; a new name invites a new expert. `questions` go by label column, and
     `raters` maps an original rater to the same person's username, or to "" for nobody; raters left out stay
     as in the last run."""
@@ -21,10 +22,13 @@ class Launch(MethodOptions, Effort):
     tiebreaker: str = option(
         "", "Tiebreaker", "Sees only the items on which the two disagree. Three or more experts need none."
     )
-    instructions: str = option(
-        "",
-        "Instructions",
-        "Shown to the experts. Give your criteria, and do not say how the items were chosen.",
+    pilot: int | None = option(
+        None,
+        "Pilot items",
+        "From 10 to 20, or empty for no pilot. Everyone answers them first. They do not vote: you see where "
+        "the panel differs, and can revise the instructions before the survey opens.",
+        least=10,
+        most=20,
     )
     ask_first: bool = option(False, "Show me the flags and the experts' likely time before the survey opens")
     repeat_percent: int = option(
@@ -37,12 +41,14 @@ class Launch(MethodOptions, Effort):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if len(self.instructions) > LONGEST_INSTRUCTIONS:
-            raise InputError(
-                f"The instructions may have {LONGEST_INSTRUCTIONS:,} characters.", "instructions"
-            )
+        check_some_items(self)
         if not all(0 < len(question.strip()) <= LONGEST_QUESTION for question in self.questions.values()):
             raise InputError(f"A question must have from 1 to {LONGEST_QUESTION} characters.", "questions")
+
+
+def check_some_items(effort: Effort) -> None:
+    if effort.budget == 0 and not effort.controls:
+        raise InputError("With no flagged rows and no controls, the experts would get nothing.", "budget")
 
 
 def default_question(label: str) -> str:

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from labelaudit.accounts.forms import InviteExpertForm
 from labelaudit.accounts.models import User, name_key
 from labelaudit.accounts.people import experts_of
+from labelaudit.audits.access import seated_experts
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.jobs import files
 from pipelines.errors import InputError
@@ -19,7 +20,14 @@ RATED_ITEMS = "rated-items.json"  # each original rater's name, as a key -> the 
 
 
 def known_experts(dataset: Dataset, admin: User) -> QuerySet[User]:
-    return experts_of(admin, dataset.owner)
+    """Also a colleague's experts who have sat on this dataset's panels, while it is shared with them."""
+    colleagues = experts_of(*dataset.shared_with.all()).filter(pk__in=seated_experts(dataset))
+    return User.objects.filter(Q(pk__in=experts_of(admin, dataset.owner)) | Q(pk__in=colleagues))
+
+
+def is_known(dataset: Dataset, admin: User, name: str) -> bool:
+    person = User.objects.named(name)
+    return person is not None and known_experts(dataset, admin).contains(person)
 
 
 def find_or_invite(dataset: Dataset, admin: User, name: str) -> User:

@@ -1,4 +1,4 @@
-"""A finished survey's decisions, joined back to the table's rows."""
+"""A survey's decisions, joined back to the table's rows."""
 
 from dataclasses import replace
 
@@ -6,9 +6,44 @@ import numpy as np
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import files
+from labelaudit.audits.runs.briefing import offered_classes
 from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from surveys import api as surveys
+
+ASSUMED_SECONDS_A_QUESTION = 20  # until this installation has timed its own experts
+
+
+def seconds_an_item(run: Run) -> float:
+    measured = (run.survey_id and surveys.typical_seconds(run.survey_id)) or surveys.typical_seconds()
+    return measured or ASSUMED_SECONDS_A_QUESTION * len(run.label_names)
+
+
+def offered_labels(run: Run) -> list[LabelColumn]:
+    """The frozen labels, with every class that the experts can choose."""
+    run = run.reviewed_run
+    return [
+        replace(label, classes=offered_classes(label.classes, label.name, run.extra_classes))
+        for label in files.load_labels(run)
+    ]
+
+
+def questions_of(run: Run) -> list[surveys.Question]:
+    return [surveys.Question(run.questions[label.name], label.classes) for label in offered_labels(run)]
+
+
+def given_labels(run: Run) -> list[LabelColumn]:
+    """`offered_labels`, with any consensus that an earlier round recorded after they were frozen."""
+    labels = offered_labels(run)
+    for earlier in run.rounds()[:-1]:
+        if earlier.survey_id and (agreed := surveys.consensus_decisions(earlier.survey_id)):
+            rows, before = files.load_item_rows(earlier), files.load_labels(earlier)
+            for decision in agreed:
+                row, codes = rows[decision.item], labels[decision.question].codes
+                if codes[row] != NO_LABEL:
+                    taken_back = before[decision.question].codes[row]
+                    codes[row] = taken_back if decision.choice is None else decision.choice
+    return labels
 
 
 def load_decisions(run: Run) -> list[dict[int, surveys.DecisionRecord]]:
@@ -35,7 +70,7 @@ def load_reviews(run: Run, decisions: list[dict[int, surveys.DecisionRecord]] | 
     """One for each label column. An empty label stays empty: it is not a wrong one."""
     selection = files.load_selection(run)
     reviews = []
-    for label, decided in zip(files.load_labels(run), decisions or load_decisions(run), strict=True):
+    for label, decided in zip(given_labels(run), decisions or load_decisions(run), strict=True):
         corrected, answered = label.codes.copy(), np.zeros(len(label.codes), bool)
         votes = np.full((3, len(label.codes)), NO_VOTE)
         for row, decision in decided.items():
@@ -53,17 +88,56 @@ def vote_code(choice: int | None) -> int:
 
 
 def corrected_labels(run: Run) -> tuple[LabelColumn, ...]:
-    return tuple(replace(review.label, codes=review.corrected) for review in load_reviews(run))
+    """Without the last of the extra classes, if no row got them."""
+    return tuple(
+        replace(
+            frozen,
+            codes=review.corrected,
+            classes=review.label.classes[: max(len(frozen.classes), review.corrected.max() + 1)],
+        )
+        for frozen, review in zip(files.load_labels(run), load_reviews(run), strict=True)
+    )
 
 
 def corrected_data(run: Run) -> LabelledData:
-    return replace(files.load_data(run), labels=corrected_labels(run))
+    """In the classes that the run's models know: a row that got another one has no label here."""
+    data = files.load_data(run)
+    labels = (
+        replace(frozen, codes=np.where(label.codes < len(frozen.classes), label.codes, NO_LABEL))
+        for frozen, label in zip(data.labels, corrected_labels(run), strict=True)
+    )
+    return replace(data, labels=tuple(labels))
 
 
 def settled_before(run: Run) -> np.ndarray:
     """The rows that the panel finished with in earlier rounds: each label decided or unresolved."""
-    if run.previous is None:
-        return np.zeros(len(files.load_folds(run, 0)), bool)
-    reviews = load_reviews(run.previous)
+    return _settled(load_reviews(run.previous)) if run.previous else _no_rows(run)
+
+
+def discussed_before(run: Run) -> np.ndarray:
+    """The rows of earlier rounds' pilots, on which the panel can no longer vote independently."""
+    discussed = _no_rows(run)
+    for earlier in run.rounds()[:-1]:
+        discussed[list(files.load_pilot_rows(earlier).values())] = True
+    return discussed
+
+
+def kept_out(run: Run) -> np.ndarray:
+    return settled_before(run) | discussed_before(run)
+
+
+def rows_left(run: Run) -> np.ndarray:
+    """Those that a round after this one could ask about."""
+    reviews = load_reviews(run)
+    left = np.any([review.labelled for review in reviews], axis=0) & ~_settled(reviews)
+    left[list(files.load_pilot_rows(run).values())] = False
+    return left & ~discussed_before(run)
+
+
+def _settled(reviews: list[Review]) -> np.ndarray:
     left_open = np.any([review.unreviewed for review in reviews], axis=0)
     return (reviews[0].sent | reviews[0].earlier) & ~left_open
+
+
+def _no_rows(run: Run) -> np.ndarray:
+    return np.zeros(len(files.load_folds(run, 0)), bool)

@@ -9,6 +9,7 @@ from labelaudit.jobs.models import Job
 from labelaudit.jobs.progress import lacks_worker
 from labelaudit.jobs.schedule import Schedule
 from pipelines.audit.settings import FOLDS, TRAININGS
+from pipelines.audit.summary import Yield
 from surveys import api as surveys
 
 
@@ -32,6 +33,17 @@ class Status:
     other_steps: list[Job]
     no_worker: bool
     panel: list[PanelLine]
+    in_pilot: bool
+    is_stopping: bool  # the experts are finishing the parts that they had begun
+    live_yield: Yield | None
+
+    @property
+    def phase(self) -> str:
+        """Within the run's state."""
+        if self.in_pilot:
+            at_work = any(line.progress and line.progress.state == "open" for line in self.panel)
+            return "pilot" if at_work else "piloted"
+        return "stopping" if self.is_stopping else ""
 
 
 def run_status(run: Run) -> Status:
@@ -46,7 +58,26 @@ def run_status(run: Run) -> Status:
         for training in TRAININGS
         for n, label in enumerate(run.label_names)
     ]
-    return Status(folds, [job for job in pending if job.kind != "fold"], lacks_worker(pending), _panel(run))
+    progress = surveys.progress(run.survey_id) if run.survey_id else None
+    is_open = run.state == Run.State.REVIEWING
+    return Status(
+        fold_lines=folds,
+        other_steps=[job for job in pending if job.kind not in ("fold", "yield")],
+        no_worker=lacks_worker(pending),
+        panel=_panel(run, progress),
+        in_pilot=bool(is_open and progress and progress.in_pilot),
+        is_stopping=bool(is_open and progress and progress.closed_early),
+        live_yield=yield_so_far(run),
+    )
+
+
+def yield_so_far(run: Run) -> Yield | None:
+    """While the survey is open, and from the first hand-in."""
+    return run.live_yield.found if run.live_yield and run.state == Run.State.REVIEWING else None
+
+
+def consensus_of(run: Run) -> surveys.ConsensusProgress | None:
+    return surveys.consensus_progress(run.survey_id) if run.survey_id else None
 
 
 def is_decided(run: Run) -> bool:
@@ -57,10 +88,9 @@ def is_decided(run: Run) -> bool:
     return run.survey_id is not None and surveys.progress(run.survey_id).state == "finished"
 
 
-def _panel(run: Run) -> list[PanelLine]:
-    if run.survey_id is None:
-        people = [*run.experts.all(), run.tiebreaker]
-        return [PanelLine(person, person == run.tiebreaker, None) for person in people if person]
-    lines = surveys.progress(run.survey_id).experts
+def _panel(run: Run, progress: surveys.SurveyProgress | None) -> list[PanelLine]:
+    if progress is None:
+        return [PanelLine(person, person == run.tiebreaker, None) for person in run.panel()]
+    lines = progress.experts
     accounts = User.objects.in_bulk([line.expert_id for line in lines])
     return [PanelLine(accounts[line.expert_id], line.is_tiebreak, line) for line in lines]

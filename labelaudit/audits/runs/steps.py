@@ -3,6 +3,7 @@
 from labelaudit.audits.models import Run
 from labelaudit.jobs.schedule import Step
 from pipelines.audit.settings import FOLDS
+from surveys import api as surveys
 
 
 def fold_key(position: int, training: str, fold: int) -> str:
@@ -36,5 +37,14 @@ def open_survey(run: Run) -> list[Step]:
     return [Step("open-survey", "Opening the survey" if run.approved else "Checking what experts would see")]
 
 
+def live_yield(run: Run, progress: surveys.SurveyProgress) -> list[Step]:
+    """After each hand-in. Counting after each answer would take the server's time from the experts."""
+    handed_in = sum(line.handed_in for line in progress.experts)
+    as_of = f"{handed_in} answers, {run.consensus_seen} by consensus"
+    if progress.in_pilot or not handed_in or (run.live_yield and run.live_yield.as_of == as_of):
+        return []
+    return [Step("yield", "Counting what the survey has found", params={"as_of": as_of})]
+
+
 def score(run: Run) -> list[Step]:
-    return [] if run.summaries else [Step("score", "Scoring the scenarios")]
+    return [] if run.summaries and not run.is_outdated else [Step("score", "Scoring the scenarios")]

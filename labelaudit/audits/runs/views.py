@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from datetime import timedelta
+from difflib import get_close_matches
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -17,8 +18,8 @@ from labelaudit.audits.runs import actions
 from labelaudit.audits.runs.forms import ComparisonForm, EffortForm, LaunchForm, ReplacementForm, VerdictForm
 from labelaudit.audits.runs.launch import launch as launch_run
 from labelaudit.audits.runs.launch import start_comparison
-from labelaudit.audits.runs.panel import known_experts
-from labelaudit.audits.runs.status import is_decided, run_status
+from labelaudit.audits.runs.panel import is_known, known_experts
+from labelaudit.audits.runs.status import is_decided, run_status, yield_so_far
 from labelaudit.audits.runs.verdicts import held_by
 from labelaudit.audits.sections import load_section
 from pipelines.audit.settings import FOLDS
@@ -37,7 +38,7 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     from labelaudit.audits.runs.blind_copy import look_ahead  # needs pandas, which most pages can do without
 
     screening, item = look_ahead(dataset)
-    form = LaunchForm(dataset, request.POST or None)
+    form = LaunchForm(dataset, request.user, request.POST or None)
     verdicts = VerdictForm(dataset, screening, screening.found, request.POST or None, required=False)
     if form.is_valid() and verdicts.is_valid():
         asked = timezone.now()
@@ -67,13 +68,15 @@ def current_step(request: SignedInRequest, run_id: int) -> HttpResponse:
 def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     status = run_status(run)
-    context = {"run": run, **vars(status), "fold_numbers": range(1, FOLDS + 1)}
-    if shown_state := request.GET.get("shown"):
-        if shown_state != run.state:
+    now = f"{run.state}-{status.phase}".rstrip("-")
+    context = {"run": run, **vars(status), "fold_numbers": range(1, FOLDS + 1), "now": now}
+    if shown := request.GET.get("shown"):
+        if shown != now:
             return HttpResponseClientRedirect(run.get_absolute_url())
         return render(request, "audits/runs/_status.html", context)
     context |= {
         "stages": STAGES,
+        "phase": status.phase,
         "held": held_by(run),
         "stage": STAGE_OF_STATE.get(run.state),
         "invited": {line.person: None for line in status.panel if line.person.is_invited},
@@ -96,6 +99,7 @@ def flags(request: SignedInRequest, run_id: int) -> HttpResponse:
     flagged = run.reviewed_run
     sections = [load_section(flagged.scope, name) for name in ("flags-cost", "flags-ranked") if flagged.flags]
     context = {"run": run, "form": form, "verdicts": verdicts, "flags": flagged.flags, "sections": sections}
+    context |= {"live_yield": yield_so_far(run), "summaries": flagged.summaries}
     return render(request, "audits/runs/flags.html", context)
 
 
@@ -125,6 +129,13 @@ def remind(request: SignedInRequest, run_id: int) -> HttpResponse:
 def replace_expert(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     form = ReplacementForm(run, request.POST)
+    if form.is_valid() and "confirmed" not in request.POST:
+        name, known = form.cleaned_data["newcomer"], known_experts(run.dataset, request.user)
+        others = [person.username for person in known if person not in run.panel()]
+        context = {"run": run, "form": form, "is_new": not is_known(run.dataset, request.user, name)}
+        return render(
+            request, "audits/runs/replace.html", context | {"similar": get_close_matches(name, others)}
+        )
 
     def replace() -> None:
         if not form.is_valid():

@@ -60,7 +60,9 @@ def _inputs(study: Analysis) -> tuple[LabelledData, LabelColumn, np.ndarray | No
     table, corrected = load_table(study.dataset), None
     if run := study.run:
         data = load_data(run.rounds()[0])
-        corrected = corrected_labels(run)[run.label_names.index(request.label)].codes
+        label = corrected_labels(run)[run.label_names.index(request.label)]
+        data = replace(data, labels=(replace(data.label(label.name), classes=label.classes),))
+        corrected = label.codes
     else:
         data = prepare(table, request.roles)
     data = replace(data, features=data.features.drop(columns=request.split, errors="ignore"))

@@ -5,6 +5,15 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A second tap would cancel the first request after it has used up the link, and lose its cookie.
+const RESEND_AFTER_MS = 15000;
+document.addEventListener("submit", (event) => {
+  const data = event.target.dataset;
+  if (!("once" in data)) return;
+  if (Date.now() - Number(data.once) < RESEND_AFTER_MS) event.preventDefault();
+  else data.once = Date.now();
+});
+
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;

@@ -1,37 +1,44 @@
 // One click or key saves an answer and shows the next item. Without this script the form still posts.
 
-import { sendAnswer } from "./sending.js";
+import { noteInput, startLooking } from "./pace.js";
+import { fetchPage, sendAnswer } from "./sending.js";
 
 const page = document.getElementById("item");
 const byId = (id) => document.getElementById(id);
 
 let form; // of the item on screen
-let pending; // its questions not yet answered in this viewing
-let unsaved, sending, submission, revision, shownMs, visibleSince;
+let questions, active; // the active one takes the keys
+let pending; // those not yet answered in this viewing
+let leaving; // the next page is on its way
+let tooEarly, submission, revision, savedRevision, shownMs, visibleSince;
 let arrowHeld = false;
+
+const unsaved = () => revision !== savedRevision;
+const isComplete = () => questions.every((question) => question.querySelector(":checked"));
 
 function begin() {
   form = page.querySelector("form");
-  pending = [...form.querySelectorAll("fieldset")];
-  unsaved = sending = false;
+  questions = [...form.querySelectorAll("fieldset")];
+  pending = [...questions];
+  leaving = false;
+  tooEarly = startLooking();
   submission = randomId();
-  revision = shownMs = 0;
+  revision = savedRevision = shownMs = 0;
   visibleSince = document.hidden ? null : performance.now();
-  markActive();
+  activate(questions[0]);
 }
 
-function markActive() {
-  for (const question of form.querySelectorAll("fieldset")) {
-    question.classList.toggle("active", question === activeQuestion());
-  }
+function activate(question) {
+  active = question;
+  for (const each of questions) each.classList.toggle("active", each === active);
+  if (questions.some((each) => each !== active && each.contains(document.activeElement))) active.focus();
 }
-
-const activeQuestion = () => pending[0] ?? form.querySelector("fieldset:last-of-type");
 
 function reopenQuestion() {
-  const answered = [...form.querySelectorAll("fieldset")].filter((question) => !pending.includes(question));
-  pending.unshift(...answered.slice(-1));
-  markActive();
+  const last = questions.findLast((question) => !pending.includes(question));
+  if (!last) return;
+  pending.unshift(last);
+  activate(last);
 }
 
 // Time in another tab, or with the phone locked, is not time spent on the item.
@@ -45,17 +52,39 @@ const randomId = () =>
   [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
 async function save() {
-  sending = unsaved = true;
   countTime();
-  const answer = new FormData(form);
+  const [sent, sentRevision, answer] = [form, revision, new FormData(form)];
   answer.set("submission", submission);
   answer.set("revision", revision);
   answer.set("seconds", (shownMs / 1000).toFixed(2));
-  form.classList.add("sending");
-  form.elements.note.readOnly = true;
   const reply = await sendAnswer(form.action, answer);
-  if (reply.reason) return showNotSaved(reply);
-  unsaved = false;
+  if (sent === form && !reply.reason) savedRevision = Math.max(savedRevision, sentRevision);
+  return reply;
+}
+
+// A change to an answered item is saved where it is made, as the expert may leave by any way.
+async function saveInPlace() {
+  if (leaving || !unsaved() || !isComplete()) return;
+  const sent = form;
+  const reply = await save();
+  if (sent !== form || leaving) return;
+  if (reply.reason) return showTrouble("Not saved.", reply);
+  byId("not-saved").hidden = true;
+  byId("saved").textContent = "✓ Your change is saved.";
+}
+
+// Go to `address`, or to the next unanswered item.
+async function leave(address) {
+  if (leaving) return;
+  const saves = !address || (unsaved() && isComplete());
+  if (!saves && unsaved() && !confirm("This item is not fully answered, so nothing on it is saved. Leave it?")) return;
+  noteInput();
+  setLeaving(true);
+  let reply = saves ? await save() : {};
+  if (reply.reason) return showTrouble("Not saved.", reply);
+  if (address) reply = await fetchPage(address);
+  if (reply.reason) return showTrouble("Still on this item.", reply, false);
+  savedRevision = revision;
   if (!reply.html) return location.assign(reply.address);
   page.innerHTML = reply.html;
   history.pushState(null, "", reply.address);
@@ -64,34 +93,54 @@ async function save() {
   page.querySelector("h1").focus({ preventScroll: true });
 }
 
-function showNotSaved({ reason, signedOut }) {
-  sending = form.elements.note.readOnly = false;
-  form.classList.remove("sending");
+function setLeaving(value) {
+  leaving = form.elements.note.readOnly = value;
+  form.classList.toggle("sending", value);
+}
+
+function showTrouble(trouble, { reason, signedOut, outdated }, canSend = !outdated) {
+  setLeaving(false);
+  if (outdated) savedRevision = revision; // nothing here can be saved any more
+  byId("trouble").textContent = trouble;
   byId("reason").textContent = reason;
   byId("sign-in").hidden = !signedOut;
+  byId("reload").hidden = !outdated;
+  byId("send-again").hidden = !canSend;
   byId("not-saved").hidden = false;
-  byId("send-again").focus();
+  byId(outdated ? "reload" : "send-again").focus();
+}
+
+function choose(radio) {
+  const question = radio.closest("fieldset");
+  pending = pending.filter((each) => each !== question);
+  // After the browser's own input event.
+  if (!pending.length) return setTimeout(() => form.requestSubmit());
+  activate(pending.find((each) => questions.indexOf(each) > questions.indexOf(question)) ?? pending[0]);
+  active.scrollIntoView({ block: "nearest" });
+  setTimeout(saveInPlace);
 }
 
 page.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!sending) save();
+  leave();
 });
 
-page.addEventListener("input", () => {
-  unsaved = true;
-  revision += 1;
+page.addEventListener("input", (event) => form.contains(event.target) && (revision += 1));
+page.addEventListener("change", (event) => event.target === form.elements.note && saveInPlace());
+page.addEventListener("focusin", (event) => {
+  const question = event.target.closest("fieldset");
+  if (question) activate(question);
 });
 
 page.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-move]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    if (!tooEarly()) leave(link.href);
+  }
   if (event.target.type !== "radio") return;
-  // The second half of a double click would answer the next item unseen.
-  if (sending || event.detail > 1) return event.preventDefault();
-  if (arrowHeld) return; // browsers report moving through the choices as clicks
-  pending = pending.filter((question) => !question.contains(event.target));
-  markActive();
-  if (pending.length) pending[0].scrollIntoView({ block: "nearest" });
-  else setTimeout(() => form.requestSubmit()); // after the browser's own input event
+  if (leaving || tooEarly()) return event.preventDefault();
+  if (!arrowHeld) choose(event.target); // browsers report moving through the choices as clicks
 });
 
 document.addEventListener("keydown", (event) => {
@@ -103,18 +152,18 @@ document.addEventListener("keydown", (event) => {
   }
   const key = event.key.toLowerCase();
   if (key === "backspace") return reopenQuestion();
-  if (key === " " && event.target.checked) {
+  if (key === " " && event.target.type === "radio" && event.target.checked) {
     event.preventDefault(); // browsers ignore the space bar on a choice that the arrows have selected
     return event.target.click();
   }
   const selector = `[data-key="${CSS.escape(key)}"]`;
-  const target = activeQuestion().querySelector(selector) ?? form.querySelector(`a${selector}`);
+  const target = active.querySelector(selector) ?? form.querySelector(`a${selector}`);
   const saves = key === "enter" && !event.target.closest("a, button, summary");
   if (!target && !saves && key !== "n") return;
   event.preventDefault();
-  if (event.repeat || sending) return;
+  if (event.repeat || leaving) return;
   if (target) target.click();
-  else if (saves) form.requestSubmit();
+  else if (saves) tooEarly() || form.requestSubmit();
   else {
     form.querySelector(".note").open = true;
     form.elements.note.focus();
@@ -122,8 +171,11 @@ document.addEventListener("keydown", (event) => {
 });
 
 for (const type of ["keyup", "pointerdown"]) document.addEventListener(type, () => (arrowHeld = false));
-document.addEventListener("visibilitychange", countTime);
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+document.addEventListener("visibilitychange", () => {
+  countTime();
+  if (document.hidden) saveInPlace();
+});
+addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
 addEventListener("popstate", () => location.pathname !== new URL(form.action).pathname && location.reload());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 

@@ -14,6 +14,7 @@ STORED = {
     "fold": {"run_id", "position", "training", "fold"},
     "flag": {"run_id"},
     "open-survey": {"run_id"},
+    "yield": {"run_id", "as_of"},
     "score": {"run_id"},
     "export": {"analysis_id"},
     "bundle": {"analysis_id"},

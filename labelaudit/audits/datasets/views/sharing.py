@@ -1,17 +1,15 @@
 """Who sees a dataset. Only its owner shares it, hands it over or deletes it."""
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
-from labelaudit.accounts.models import User
-from labelaudit.audits.access import get_dataset, get_owned_dataset
+from labelaudit.audits.access import get_dataset, get_owned_dataset, seated_experts
 from labelaudit.audits.datasets import actions
 from labelaudit.audits.datasets.forms import DeleteForm, ShareForm
-from labelaudit.audits.models import Dataset, Run
+from labelaudit.audits.models import Run
 
 
 @admin_required
@@ -35,7 +33,7 @@ def unshare(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpResp
     colleague = get_object_or_404(dataset.shared_with, pk=user_id)
     actions.unshare(dataset, request.user, colleague)
     messages.success(request, f"{colleague} no longer sees this dataset.")
-    if experts := ", ".join(map(str, _seated_experts(dataset).filter(invited_by=colleague))):
+    if experts := ", ".join(map(str, seated_experts(dataset).filter(invited_by=colleague))):
         messages.warning(
             request,
             f"{colleague} invited {experts}, and may be able to open their surveys. "
@@ -65,8 +63,3 @@ def delete(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     actions.delete_dataset(dataset)
     messages.success(request, "The dataset and everything made from it are deleted.")
     return redirect("audits:datasets")
-
-
-def _seated_experts(dataset: Dataset) -> QuerySet[User]:
-    runs = dataset.runs.all()
-    return User.objects.filter(Q(pk__in=runs.values("experts")) | Q(pk__in=runs.values("tiebreaker")))

@@ -59,9 +59,10 @@ def test_cancel_retry_replace_and_close_keep_every_answer(reviewing_run, press, 
     assert run.state == "reviewing"
 
     assert (
-        "someone who is not" in press("replace_expert", run, absent=experts[1].pk, newcomer="expert-3").text
+        "someone who is not"
+        in press("replace_expert", run, absent=experts[1].pk, newcomer="expert-3", confirmed="yes").text
     )
-    press("replace_expert", run, absent=experts[1].pk, newcomer="stand-in")
+    press("replace_expert", run, absent=experts[1].pk, newcomer="stand-in", confirmed="yes")
     assert [str(expert) for expert in run.experts.all()] == ["expert-1", "stand-in"]
 
     press("close_early", run)
@@ -99,7 +100,8 @@ def test_decisions_reach_their_rows_and_later_runs(finished_run, example, press,
 
 
 def test_another_round_can_add_controls_hide_a_column_and_replace_an_expert(launch, dataset, press, experts):
-    run = launch(dataset, budget=0, controls=0, method="paper")
+    run = launch(dataset, budget=1, controls=0, method="paper")
+    press("close_early", run)
     User.objects.filter(pk=experts[0].pk).update(is_active=False)
     assert "age" in dataset.roles.shown
     dataset.roles = replace(dataset.roles, shown=tuple(name for name in dataset.roles.shown if name != "age"))
@@ -109,9 +111,9 @@ def test_another_round_can_add_controls_hide_a_column_and_replace_an_expert(laun
     second = Run.objects.get(previous=run)
     press("flags", second, budget=0, controls=4)
     assert second.state == "failed" and "expert-1 has been deactivated" in second.error
-    press("replace_expert", second, absent=experts[0].pk, newcomer="stand-in")
+    press("replace_expert", second, absent=experts[0].pk, newcomer="stand-in", confirmed="yes")
     press("retry", second)
-    survey = Survey.objects.get()
+    survey = Survey.objects.get(pk=second.survey_id)
     assert second.state == "reviewing" and survey.size == 4
     assert tuple(column["name"] for column in survey.columns) == second.roles.shown == dataset.roles.shown
 

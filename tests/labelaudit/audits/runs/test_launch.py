@@ -8,6 +8,7 @@ from labelaudit.audits.models import Run
 from labelaudit.audits.runs import actions, files, review
 from labelaudit.jobs.execution import attempt, claim_next
 from labelaudit.jobs.models import Job
+from pipelines.errors import InputError
 from surveys.models import Item, Survey
 
 FORM = {
@@ -73,14 +74,15 @@ def test_workers_and_python_agree(launch, dataset, example):
     assert np.array_equal(files.load_selection(run).control, flags["control"])
 
 
-def test_a_label_column_that_cannot_be_audited_fails_with_its_name(make_dataset, launch, example):
+def test_a_label_column_that_cannot_be_audited_is_refused_with_its_name(make_dataset, launch, example):
     table = example.table.assign(rare=["yes"] * 2 + ["no"] * 148)
-    run = launch(make_dataset(table, labels=["rare"], features=example.features))
-    assert run.state == "failed" and "'rare'" in run.error
+    with pytest.raises(InputError, match="'rare' needs at least two classes"):
+        launch(make_dataset(table, labels=["rare"], features=example.features))
 
 
-def test_with_nothing_to_review_the_run_finishes_by_itself(launch, dataset, client, owner):
-    run = launch(dataset, budget=0, controls=0)
+def test_with_nothing_to_review_the_run_finishes_by_itself(launch, make_dataset, example, client, owner):
+    unrelated = example.table.assign(toss=["heads", "tails"] * 75)
+    run = launch(make_dataset(unrelated, labels=["toss"], features=example.features), controls=0)
     assert run.state == "done" and run.survey_id is None
     assert not review.load_reviews(run)[0].changed.any()
     client.force_login(owner)
@@ -115,7 +117,7 @@ def test_who_a_rater_is_carries_over_and_is_asked_of_a_newcomer(
 
     address, form = (
         reverse("audits:replace_expert", args=[run.pk]),
-        {"absent": experts[1].pk, "newcomer": "new"},
+        {"absent": experts[1].pk, "newcomer": "new", "confirmed": "yes"},
     )
     client.post(address, form)
     assert not User.objects.named("new")

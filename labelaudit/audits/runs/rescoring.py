@@ -1,0 +1,70 @@
+"""A consensus changes the corrected labels of its run and of every later round. Nothing may keep the old."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+
+from labelaudit.audits.analyses import actions as analyses
+from labelaudit.audits.journal import record
+from labelaudit.audits.models import Run
+from labelaudit.audits.requests import Bundle, Export, Models, Study, StudyRow
+from labelaudit.audits.runs.lifecycle import advance, locked, move
+from labelaudit.jobs.models import Job
+from surveys import api as surveys
+
+OUTDATED = "The panel has recorded a consensus since this was made. Try again to take it into account."
+
+
+def survey_progressed(survey_id: UUID) -> None:
+    take_up_consensus()
+    for run_id in Run.objects.filter(survey_id=survey_id).values_list("pk", flat=True):
+        advance(run_id)
+
+
+def take_up_consensus() -> None:
+    """Also for the periodic sweep: a process can die between a consensus and the call that reports it."""
+    if counts := surveys.consensus_counts():
+        for run in Run.objects.filter(survey_id__in=counts).only("dataset", "survey_id", "consensus_seen"):
+            assert run.survey_id
+            if run.consensus_seen < counts[run.survey_id]:
+                _take_up(run, counts[run.survey_id])
+
+
+@transaction.atomic
+def _take_up(run: Run, count: int) -> None:
+    run.dataset.locked()  # so that no export, comparison or round starts meanwhile
+    if not Run.objects.filter(pk=run.pk, consensus_seen__lt=count).update(consensus_seen=count):
+        return
+    assert run.survey_id
+    record(run, surveys.last_recorder(run.survey_id), "recorded a consensus")
+    following: Run | None = run
+    while following:
+        affected = Run.objects.filter(Q(pk=following.pk) | Q(compared_with=following)).order_by("pk")
+        for run_id in affected.values_list("pk", flat=True):
+            _score_again(run_id)
+        following = Run.objects.filter(previous=following).first()
+
+
+def _score_again(run_id: int) -> None:
+    run = locked(run_id)
+    assert run
+    _outdate_analyses(run)
+    Job.objects.filter(scope=run.scope, kind__in=["score", "yield"]).delete()  # one under way stores nothing
+    run.is_outdated = bool(run.summaries)
+    run.save(update_fields=["is_outdated"])
+    if run.state == Run.State.DONE:
+        move(run, Run.State.SCORING)
+    advance(run.pk)
+
+
+def _outdate_analyses(run: Run) -> None:
+    """What an admin asked for keeps its settings and upload, and waits to be asked for again."""
+    for analysis in run.analyses.all():
+        if isinstance(analysis.request, Export | Bundle | Models):  # made again when wanted
+            analyses.discard(analysis)
+            continue
+        if isinstance(analysis.request, Study):
+            for row in run.dataset.analyses.filter(kind=StudyRow.kind, key__startswith=f"{analysis.pk}-"):
+                analyses.discard(row)
+        analyses.withdraw(analysis, OUTDATED)
