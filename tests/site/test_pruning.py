@@ -106,7 +106,7 @@ def test_an_audit_is_finished_with_each_job_pruned_at_once(
     work(run)
     assert run.state == "approval"
 
-    actions.approve(run, owner, Effort(budget=3, controls=3))
+    actions.approve(run, owner, Effort(budget=3, controls=3), {})
     fail(claim_next("quick", "tests"), "The disk is full.")
     follow_up(Job.objects.all())
     work(run)
