@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/deployment.md lists the variables."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -35,7 +36,11 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
-    "axes",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "ninja",
 ]
@@ -52,7 +57,9 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "labelaudit.server.middleware.whole_page_follows",
-    "axes.middleware.AxesMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "labelaudit.accounts.sessions.SessionRules",
+    "labelaudit.access_log.requests.log_requests",
 ]
 ROOT_URLCONF = "labelaudit.urls"
 WSGI_APPLICATION = "labelaudit.wsgi.application"
@@ -69,6 +76,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "labelaudit.accounts.context.signing_in",
             ],
         },
     }
@@ -130,7 +138,6 @@ DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": 
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -138,15 +145,38 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "/"
-AXES_LOCKOUT_PARAMETERS = ["username"]  # a whole clinic shares one IP address
-AXES_FAILURE_LIMIT = 5
-AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_RESET_ON_SUCCESS = True
-AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_USERNAME_CALLABLE = "labelaudit.accounts.lockout.account_name"
-AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
-AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "token"]
-AXES_DISABLE_ACCESS_LOG = True
+ACCOUNTS_EXPERTS_BEYOND = "labelaudit.audits.access.experts_beyond"
+OIDC_ISSUER = os.environ.get("LABELAUDIT_OIDC_ISSUER", "").rstrip("/")
+# Not through `env`, which would take a value that starts with $ for the name of another variable.
+OIDC_CLIENT_ID = os.environ.get("LABELAUDIT_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("LABELAUDIT_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = os.environ.get("LABELAUDIT_OIDC_NAME") or "your institution"
+PASSWORDS = os.environ.get("LABELAUDIT_PASSWORDS") != "off"
+TOTP = os.environ.get("LABELAUDIT_TOTP") or "off"
+IDLE_SECONDS = 60 * int(os.environ.get("LABELAUDIT_IDLE_MINUTES") or 0)
+TOKEN_DAYS = int(os.environ.get("LABELAUDIT_TOKEN_DAYS") or 0)
+
+# django-allauth
+
+ACCOUNT_ADAPTER = "labelaudit.accounts.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_RATE_LIMITS = {"login_failed": "5/15m/key"}  # none by address: a whole clinic shares one
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"] if PASSWORDS else ["mfa"]
+ACCOUNT_REAUTHENTICATION_TIMEOUT = 15 * 60  # enough to install an authenticator app
+MFA_ADAPTER = "labelaudit.accounts.adapters.CodeAdapter"
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = f"labelaudit at {urlsplit(SITE_URL).hostname}"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "labelaudit.accounts.sign_on.SignOnAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"provider_class": "labelaudit.accounts.sign_on.Provider"}}
+# For failed attempts and used codes, which a restart must not forget. A full cache would drop some.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_attempts",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 # Mail
 
@@ -174,7 +204,6 @@ if SITE_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # it asks for lockouts by IP address
 
 LOGGING = {
     "version": 1,
@@ -191,7 +220,6 @@ LOGGING = {
         "labelaudit": {"level": env.str("LABELAUDIT_LOG_LEVEL", "WARNING").upper()},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "axes": {"level": "ERROR"},  # it logs typed user names, which are sometimes passwords
         "py.warnings": {"level": "ERROR"},  # numeric libraries quote cells in their warnings
         "waitress.queue": {"level": "ERROR"},
     },

@@ -33,7 +33,7 @@ from surveys.records import (
     Vote,
 )
 from surveys.replacement import replace_expert
-from surveys.reporting import answers, consensus_decisions, decisions, progress, typical_seconds
+from surveys.reporting import answers, consensus_decisions, decisions, progress, survey_of, typical_seconds
 from surveys.simulation import simulate_answers
 
 __all__ = [
@@ -73,5 +73,6 @@ __all__ = [
     "resume_survey",
     "simulate_answers",
     "stop_survey",
+    "survey_of",
     "typical_seconds",
 ]

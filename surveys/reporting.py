@@ -137,3 +137,7 @@ def typical_seconds(survey_id: UUID | None = None) -> float | None:
 def _expert_names(survey_id: UUID) -> dict[int, str]:
     assignments = Assignment.objects.filter(survey=survey_id).select_related("expert")
     return {assignment.expert_id: str(assignment.expert) for assignment in assignments}
+
+
+def survey_of(assignment_id: UUID) -> UUID | None:
+    return Assignment.objects.filter(pk=assignment_id).values_list("survey", flat=True).first()

@@ -4,4 +4,5 @@ pytest_plugins = [
     "tests.support.mail",
     "tests.support.people",
     "tests.support.running",
+    "tests.support.signing_on",
 ]

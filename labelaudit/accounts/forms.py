@@ -1,6 +1,8 @@
 from typing import Any
 
+from allauth.account.adapter import get_adapter
 from django import forms
+from django.conf import settings
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.validators import UnicodeUsernameValidator
 
@@ -11,6 +13,7 @@ from labelaudit.accounts.models import User
 NAME_HELP = "Used to sign in. Letters, digits and . - _ @ without spaces."
 PASSWORD_HELP = "At least 10 characters. A few unrelated words make a good one."
 EMAIL_HELP = "For notices and for resetting your password, if this server sends mail."
+USUAL_TOKEN_DAYS = 90
 
 
 def email_field(help_text: str) -> forms.EmailField:
@@ -24,6 +27,13 @@ class SignInForm(auth_forms.AuthenticationForm):
         **auth_forms.AuthenticationForm.error_messages,
         "invalid_login": "The username or the password is wrong.",
     }
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            self.user_cache = get_adapter().authenticate(self.request, **self.cleaned_data)
+            if self.user_cache is None:
+                raise self.get_invalid_login_error()
+        return self.cleaned_data
 
 
 class ForgottenPasswordForm(forms.Form):
@@ -96,6 +106,7 @@ class ChoosePasswordForm(auth_forms.SetPasswordForm):
     def save(self, commit: bool = True) -> User:
         self.user.email = self.cleaned_data["email"]
         self.user.links.all().delete()
+        self.user.socialaccount_set.all().delete()  # whoever had the account before may have connected it
         return super().save(commit)
 
 
@@ -119,9 +130,11 @@ class ChangeEmailForm(forms.Form):
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data, initial={"email": user.email})
         self.user = user
+        if not (settings.PASSWORDS and user.has_usable_password()):
+            del self.fields["password"]
 
     def clean_password(self) -> None:
-        if not self.user.check_password(self.cleaned_data["password"]):
+        if not get_adapter().reauthenticate(self.user, self.cleaned_data["password"]):
             raise forms.ValidationError("This password is wrong.")
 
     def save(self) -> None:
@@ -133,6 +146,18 @@ class ChangeEmailForm(forms.Form):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What will use the token?", max_length=80)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        limit = settings.TOKEN_DAYS
+        self.fields["days"] = forms.IntegerField(
+            label="Days until it expires",
+            required=False,
+            initial=min(USUAL_TOKEN_DAYS, limit or USUAL_TOKEN_DAYS),
+            min_value=1,
+            max_value=limit or 36_500,
+            help_text=f"At most {limit:,} on this server." if limit else "Leave it empty for no end.",
+        )
 
 
 def _shorten_help(password: forms.Field, repeated: forms.Field) -> None:

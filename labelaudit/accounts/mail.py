@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from labelaudit.accounts import links
 from labelaudit.accounts.models import User
+from labelaudit.accounts.reach import may_set_password
 from labelaudit.jobs.queue import Outcome, enqueue
 from pipelines.progress import Progress
 
@@ -44,13 +45,16 @@ def notify(users: Iterable[User], event: Event, *, scope: str, key: str, path: s
 
 def send(progress: Progress, *, account: int, event: Event, path: str) -> Outcome:
     user = User.objects.get(pk=account)
+    if user.is_invited and user.invited_by and not may_set_password(user.invited_by, user):
+        return Outcome()  # the inviter typed the address, so the link would not work
     if user.is_active and user.email:
         # The link is made here so that no token is stored with the job.
         sets_password = user.is_invited or event == "reset"
-        path = links.password_link(user) if sets_password else path
+        path = links.password_link(user, mailed=True) if sets_password else path
         context = {
             "user": user,
             "event": event,
+            "passwords": settings.PASSWORDS,
             "address": settings.SITE_URL + path,
             "days": links.password_link_lifetime(user).days if sets_password else None,
         }

@@ -1,13 +1,17 @@
-"""Admins and experts, and the secrets that stand in for their passwords."""
+"""Admins and experts, the secrets that stand in for their passwords, and the access log."""
 
 import hashlib
 import unicodedata
+from datetime import datetime, timedelta
+from enum import StrEnum
 from typing import Any, ClassVar
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 
 def name_key(name: str) -> str:
@@ -93,6 +97,8 @@ class Link(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose)
     # The account that the link opens or, for JOIN, the admin who asks.
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
+    # The admin who may hold a copy. The link works only while they could make it again.
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
     reusable = models.BooleanField(default=False)
 
@@ -108,9 +114,50 @@ class ApiToken(models.Model):
     name = models.CharField(max_length=80)
     created_at = models.DateTimeField(auto_now_add=True)
     last_used_on = models.DateField(null=True)
+    expires_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["created_at"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def ends_at(self) -> datetime | None:
+        """The operator's limit holds for tokens that are older than it too."""
+        limit = self.created_at + timedelta(days=settings.TOKEN_DAYS) if settings.TOKEN_DAYS else None
+        return min(filter(None, [self.expires_at, limit]), default=None)
+
+    @property
+    def is_expired(self) -> bool:
+        return self.ends_at is not None and self.ends_at <= timezone.now()
+
+
+class Access(models.Model):
+    """One line of the access log. It has no foreign keys, so that nothing takes it along when deleted."""
+
+    class Action(StrEnum):
+        SIGNED_IN = "signed in"
+        SIGNED_OUT = "signed out"
+        FAILED = "failed to sign in"
+        REFUSED = "was refused"
+        VIEWED = "viewed"
+        DOWNLOADED = "downloaded"
+        UPLOADED = "uploaded"
+        SHARING = "changed sharing"
+        DELETED = "deleted"
+        LINK = "made a link"
+        RESET = "reset an account"
+        ACCOUNT = "changed an account"
+
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.CharField(max_length=150, blank=True)
+    action = models.CharField(max_length=20)
+    detail = models.TextField(blank=True)
+    person = models.CharField(max_length=150, blank=True)  # whose account it concerns
+    dataset = models.BigIntegerField(null=True)
+    owner = models.CharField(max_length=150, blank=True)  # of that dataset, at the time
+    address = models.CharField(max_length=45, blank=True)
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.actor, self.action, self.detail, self.person]))

@@ -1,9 +1,6 @@
-"""Who may do what to whose account.
+"""Who may do what to whose account. An admin seats only experts who are theirs: see reach.py."""
 
-Whoever can set an account's password can see all that the account sees. So an admin seats only
-experts who are theirs, and can set a password only where nobody else's data is behind it.
-"""
-
+from allauth.mfa.models import Authenticator
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.sessions.models import Session
@@ -12,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
-from labelaudit.accounts import mail
+from labelaudit.accounts import log, mail
 from labelaudit.accounts.models import User
 from pipelines.errors import InputError
 
@@ -35,13 +32,6 @@ def people_known_to(admin: User) -> QuerySet[User]:
     return User.objects.filter(Q(is_admin=True) | Q(invited_by=admin) | Q(joined=admin)).distinct()
 
 
-def may_set_password(admin: User, person: User) -> bool:
-    if person.invited_by_id != admin.pk or not person.is_active:
-        return False
-    # An admin has no data before accepting, since datasets cannot be shared with an invitation.
-    return person.is_invited if person.is_admin else not person.joined.all()
-
-
 def may_deactivate(admin: User, person: User) -> bool:
     if person == admin:
         return False
@@ -58,6 +48,7 @@ def invite(by: User | None, username: str, email: str = "", *, is_admin: bool = 
     except ValidationError as error:
         raise InputError(error.messages[0]) from error
     person.save()
+    log.record(by, log.Action.ACCOUNT, "invited an admin" if is_admin else "invited an expert", person=person)
     mail.notify([person], "invitation", scope=person.scope, key="invitation")
     return person
 
@@ -66,15 +57,23 @@ def invite(by: User | None, username: str, email: str = "", *, is_admin: bool = 
 def join(expert: User, admin: User) -> None:
     if expert.invited_by_id != admin.pk:
         expert.joined.add(admin)
+        log.record(expert, log.Action.ACCOUNT, "joined this admin’s panels", person=admin)
         # The first admin may have kept a link, which would now open the second one's surveys.
         expert.links.all().delete()
 
 
 @transaction.atomic
-def set_active(person: User, active: bool) -> None:
+def remove_second_factor(person: User) -> None:
+    if Authenticator.objects.filter(user=person).delete()[0]:
+        log.record(None, log.Action.ACCOUNT, "removed the second factor, at the server", person=person)
+
+
+@transaction.atomic
+def set_active(person: User, active: bool, by: User | None = None) -> None:
     """Deactivating ends the person's sessions, links and API tokens. Their answers stay."""
     person.is_active = active
     person.save(update_fields=["is_active"])
+    log.record(by, log.Action.ACCOUNT, "reactivated" if active else "deactivated", person=person)
     if not active:
         person.links.all().delete()
         person.api_tokens.all().delete()

@@ -12,8 +12,8 @@ from ninja.renderers import JSONRenderer
 from ninja.security import HttpBearer
 
 from labelaudit.accounts.models import User
-from labelaudit.accounts.tokens import admin_with_token
-from labelaudit.api import datasets, panels, runs
+from labelaudit.accounts.tokens import TokenExpired, admin_with_token
+from labelaudit.api import access_log, datasets, panels, runs
 from pipelines.errors import InputError
 
 DESCRIPTION = """\
@@ -23,7 +23,10 @@ Make a token under your name in the top bar, on the tab *API tokens*."""
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        admin = admin_with_token(token)
+        try:
+            admin = admin_with_token(token)
+        except TokenExpired:
+            raise HttpError(401, "This token has expired. Make a new one.") from None
         if admin:
             request.user = admin  # where the pages' access checks look
         return admin
@@ -60,6 +63,7 @@ api = NinjaAPI(
 api.add_router("", datasets.router)
 api.add_router("", panels.router)  # before the runs' catch-all for actions
 api.add_router("", runs.router)
+api.add_router("", access_log.router)
 
 
 @api.exception_handler(InputError)

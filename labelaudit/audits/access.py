@@ -37,5 +37,13 @@ def get_run(request: HttpRequest, run_id: int, **conditions: Any) -> Run:
 
 
 def seated_experts(dataset: Dataset) -> QuerySet[User]:
-    runs = dataset.runs.all()
+    return _seated(dataset.runs.all())
+
+
+def experts_beyond(admin: User) -> set[int]:
+    """See accounts/reach.py. Finished runs count, since their panels record consensus and sit again."""
+    return set(_seated(Run.objects.exclude(dataset__in=visible_datasets(admin))).values_list("pk", flat=True))
+
+
+def _seated(runs: QuerySet[Run]) -> QuerySet[User]:
     return User.objects.filter(Q(pk__in=runs.values("experts")) | Q(pk__in=runs.values("tiebreaker")))

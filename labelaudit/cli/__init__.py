@@ -22,6 +22,7 @@ COMMANDS = {
     "encoders": "compare encoders on a table of sensor windows",
     "worker": "start workers for a shared server",
     "account": "print a link that sets a password, or make an admin",
+    "log": "print the access log as CSV",
     "backup": "save all stored data to one file",
     "restore": "load a backup into an empty installation",
 }

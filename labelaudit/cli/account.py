@@ -12,6 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--new-admin", action="store_true", help="make an admin of this name")
     action.add_argument("--reactivate", action="store_true", help="let a deactivated account sign in again")
+    parser.add_argument(
+        "--remove-totp", action="store_true", help="for someone who has lost their app and recovery codes"
+    )
 
 
 def run(args: Namespace) -> None:
@@ -21,13 +24,10 @@ def run(args: Namespace) -> None:
     from labelaudit.accounts import people
     from labelaudit.accounts.links import password_link
     from labelaudit.accounts.models import User
-    from labelaudit.server.schema import is_up_to_date
+    from labelaudit.server.schema import require_up_to_date
 
     with database_errors_explained():
-        if not is_up_to_date():
-            raise InputError(
-                "The database is not set up. Check LABELAUDIT_HOME, or run `labelaudit serve` first."
-            )
+        require_up_to_date()
         if args.new_admin:
             people.invite(None, args.username, is_admin=True)
         person = User.objects.named(args.username)
@@ -37,4 +37,6 @@ def run(args: Namespace) -> None:
             people.set_active(person, True)
         if not person.is_active:
             raise InputError(f"{person} is deactivated. Add --reactivate to undo that.")
+        if args.remove_totp:
+            people.remove_second_factor(person)
         print(settings.SITE_URL + password_link(person))

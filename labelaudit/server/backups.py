@@ -23,7 +23,7 @@ from labelaudit.server.schema import FORMAT_VERSION, NEWER_RELEASE, is_up_to_dat
 from pipelines.errors import InputError
 
 # Sessions stay out: their keys would open accounts to anyone who reads a backup.
-SAVED_APPS = ("accounts", "audits", "jobs", "surveys")
+SAVED_APPS = ("accounts", "audits", "jobs", "mfa", "socialaccount", "surveys")
 MANIFEST = "manifest.json"
 BYTES_PER_INSERT = 2**21
 

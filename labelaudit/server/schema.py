@@ -16,13 +16,21 @@ def is_up_to_date() -> bool:
     """Whether every migration is applied. Raises for data that this release could misread."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
-    if any(name not in loader.graph.nodes for name in loader.applied_migrations):
+    # 0.1.0 had django-axes, whose traces a migration removes.
+    if any(name not in loader.graph.nodes and name[0] != "axes" for name in loader.applied_migrations):
         raise InputError(NEWER_RELEASE)
     if executor.migration_plan(loader.graph.leaf_nodes()):
         return False
     if StoredFormat.objects.filter(version__gt=FORMAT_VERSION).exists():
         raise InputError(NEWER_RELEASE)
     return True
+
+
+def require_up_to_date() -> None:
+    if not is_up_to_date():
+        raise InputError(
+            "The database is not set up. Check LABELAUDIT_HOME, or run `labelaudit serve` first."
+        )
 
 
 def migrate() -> None:

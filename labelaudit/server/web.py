@@ -71,6 +71,8 @@ def _web_server(listener: socket.socket) -> Callable[[], None]:
     from labelaudit.wsgi import application
 
     resolve("/healthz")  # imports every view now, so that the first visitor does not wait for it
+    # HTTPS means a proxy in front. The access log needs the address of the browser behind it.
+    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
     return create_server(
         application,
         sockets=[listener],
@@ -79,6 +81,7 @@ def _web_server(listener: socket.socket) -> Callable[[], None]:
         connection_limit=1000,  # browsers hold several idle connections each
         asyncore_use_poll=True,
         max_request_body_size=settings.MAX_REQUEST_BYTES,
+        **(proxy if settings.SITE_URL.startswith("https://") else {}),
     ).run
 
 

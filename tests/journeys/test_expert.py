@@ -137,6 +137,35 @@ def test_two_hundred_items_begun_on_a_phone_and_finished_at_a_desk(live_server, 
     assert current_answers(survey) == [((1,), "")] * 40 + [((0,), "")] * 160
 
 
+def test_an_idle_session_ends_without_losing_what_was_entered(live_server, open_page, experts, settings):
+    settings.IDLE_SECONDS = 600
+    survey = open_survey(experts, new_items(3), questions=[KYPHOSIS, LORDOSIS])
+    page = open_page(live_server.url, experts[0])
+    page.clock.install()
+    page.goto(address("item", survey, experts[0], 1))
+    look(page)
+    page.get_by_role("radio", name="yes").click()
+    page.keyboard.press("n")
+    page.keyboard.type("borderline")
+    expect(page.locator("[name=note]")).to_have_value("borderline")
+
+    settings.IDLE_SECONDS = 0.001  # the server's clock cannot be moved
+    page.clock.fast_forward("10:00")
+    expect(page.get_by_role("dialog")).to_contain_text("You have been signed out")
+    expect(page.get_by_text("Item 1 of 3")).to_be_hidden()
+    settings.IDLE_SECONDS = 600
+    for key in "Escape", "1":
+        page.keyboard.press(key)
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Sign in again").click()
+    sign_in(popup.value, experts[0])
+    see_heading(popup.value, "Inbox")
+
+    page.get_by_role("radio", name="hollow").click()
+    see_heading(page, "Item 2 of 3")
+    assert current_answers(survey) == [((1, 2), "borderline")]
+
+
 def test_an_answer_that_was_not_saved_can_be_sent_again(live_server, open_page, experts):
     survey = open_survey(experts, new_items(5))
     page = open_page(live_server.url, experts[0])

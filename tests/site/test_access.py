@@ -1,11 +1,11 @@
-"""Every address, with every method, as each kind of person who should be kept out."""
+"""Every address, with every method, as each kind of person who should be kept out. And what is logged."""
 
 import json
 
 from django.test import Client
 from django.urls import reverse
 
-from labelaudit.accounts.models import User
+from labelaudit.accounts.models import Access, User
 from labelaudit.accounts.tokens import create_token
 from tests.support.images import zip_of_images
 
@@ -15,6 +15,10 @@ PUBLIC = {
     "accounts:sign_out",
     "accounts:forgotten",
     "accounts:link",
+    "accounts:sign_on",
+    "account_login",
+    "mfa_authenticate",
+    "openid_connect_callback",
     "api:api-root",
     "api:openapi-json",
     "api:openapi-view",
@@ -61,10 +65,46 @@ def unexpected(client, addresses, *allowed):
     return found
 
 
-def test_nobody_reaches_what_is_not_theirs(site, owner, outsider, experts, stored_rows, subtests):
+def check_access_log(site, example, people):
+    """No address shows a cell or sends a file without a line in the log, and no line holds a cell."""
+    ids = list(example.table[example.id])
+    numbers = map(str, example.table.select_dtypes("float").to_numpy().ravel())
+    cells = {*ids, *(f">{number}<" for number in numbers)}
+    faults, logged, with_cells, written = [], set(), set(), ""
+    for person in people:
+        client = visitor(person, with_token=True)
+        for address in site.addresses:
+            Access.objects.all().delete()
+            response = client.get(address.path, {"subject": ids[0]})
+            if response.status_code != 200:
+                continue
+            text = response.getvalue().decode(errors="ignore")
+            if address.name not in PUBLIC and any(cell in text for cell in cells):
+                with_cells.add(address.name)
+            is_file = "attachment" in response.get("Content-Disposition", "")
+            of_dataset = address.arguments & {"dataset_id", "run_id", "assignment_id", "survey_id"}
+            line = (
+                str(person),
+                "downloaded" if is_file else "viewed",
+                site.dataset.pk if of_dataset else None,
+            )
+            found = list(Access.objects.values_list("actor", "action", "dataset"))
+            written += " ".join(map(str, Access.objects.all()))
+            if found == [line]:
+                logged.add(address.name)
+            elif found or is_file or address.name in with_cells:
+                faults.append((address.name, found))
+    assert not faults
+    assert {"audits:flags", "audits:export", "api:download_export", "surveys:item"} <= with_cells
+    assert {"surveys:image", "audits:bundle_file"} <= logged
+    assert not [cell for cell in [*cells, "Confidential"] if cell in written]
+
+
+def test_nobody_reaches_what_is_not_theirs(site, example, owner, outsider, experts, stored_rows, subtests):
     private = [address for address in site.addresses if address.name not in PUBLIC]
     api = [address for address in private if address.name.startswith("api:")]
-    for_experts = [a for a in private if a.name.startswith("surveys:") or a.name == "accounts:profile"]
+    own_account = [a for a in private if a.path.startswith("/accounts/me/") and "tokens" not in a.path]
+    for_experts = own_account + [address for address in private if address.name.startswith("surveys:")]
     for_admins = [address for address in private if address not in api + for_experts]
     of_assignment = [address for address in private if "assignment_id" in address.arguments]
     of_dataset = [address for address in private if address.arguments & {"dataset_id", "run_id"}]
@@ -97,3 +137,6 @@ def test_nobody_reaches_what_is_not_theirs(site, owner, outsider, experts, store
         for client, addresses in (visitor(owner, True), of_dataset), (visitor(experts[0]), of_assignment):
             statuses = {address.name: outcome(client, address, "GET").status_code for address in addresses}
             assert {name: code for name, code in statuses.items() if code not in (200, 302, 405)} == {}
+
+    with subtests.test("what they do reach is logged"):
+        check_access_log(site, example, [owner, experts[0]])

@@ -27,7 +27,8 @@ from surveys import api as surveys
 from tests.support.images import zip_of_images
 
 RANDOM_PARTS = re.compile(rb'(name="csrfmiddlewaretoken" value|nonce)="[^"]*"|ticket=[^"&]*')
-CHANGING = {"jobs:status", "accounts:tokens"}  # they count jobs, and say when a token was last used
+# They count jobs, say when a token was last used, and list the visits themselves.
+CHANGING = {"jobs:status", "accounts:tokens", "accounts:session", "access_log", "api:download_access_log"}
 
 
 def prune():

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from labelaudit.accounts import links, people
+from labelaudit.accounts import links, people, reach
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.accounts.forms import InviteForm
 from labelaudit.accounts.models import User
@@ -27,10 +27,11 @@ def list_and_invite(request: SignedInRequest) -> HttpResponse:
             messages.success(request, f"The invitation is being mailed to {person.email}.")
         return _show_password_link(request, person)
     known = people.people_known_to(admin).select_related("invited_by").prefetch_related("joined")
+    beyond = reach.experts_beyond(admin)
     rows = [
         {
             "person": person,
-            "may_set_password": people.may_set_password(admin, person),
+            "may_set_password": reach.may_set_password(admin, person, beyond),
             "may_deactivate": people.may_deactivate(admin, person),
         }
         for person in known
@@ -42,10 +43,10 @@ def list_and_invite(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def password_link(request: SignedInRequest, user_id: int) -> HttpResponse:
     person = get_object_or_404(people.people_known_to(request.user), pk=user_id)
-    if not people.may_set_password(request.user, person):
+    if not reach.may_set_password(request.user, person):
         raise PermissionDenied(
             "Only the admin who invited a person can make their link, and only while the account "
-            "holds no other admin's data."
+            "holds no data that is closed to them. Whoever looks after this server can make one."
         )
     return _show_password_link(request, person)
 
@@ -62,7 +63,7 @@ def set_active(request: SignedInRequest, user_id: int, active: bool) -> HttpResp
     person = get_object_or_404(people.people_known_to(request.user), pk=user_id)
     if not people.may_deactivate(request.user, person):
         raise PermissionDenied("Ask the first admin of this server to do this.")
-    people.set_active(person, active)
+    people.set_active(person, active, request.user)
     if active:
         messages.success(request, f"{person} can sign in again.")
     else:
@@ -72,7 +73,8 @@ def set_active(request: SignedInRequest, user_id: int, active: bool) -> HttpResp
 
 
 def _show_password_link(request: SignedInRequest, person: User) -> HttpResponse:
-    return _show_link(request, links.password_link(person), links.password_link_lifetime(person), person)
+    path = links.password_link(person, request.user)
+    return _show_link(request, path, links.password_link_lifetime(person), person)
 
 
 def _show_link(request: SignedInRequest, path: str, lifetime: timedelta, person: User | None) -> HttpResponse:

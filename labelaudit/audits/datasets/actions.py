@@ -9,6 +9,7 @@ from django.core.files import File
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from labelaudit.accounts import log
 from labelaudit.accounts.models import User
 from labelaudit.audits.analyses.actions import discard
 from labelaudit.audits.datasets.files import IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
@@ -46,6 +47,7 @@ def create_dataset(
     dataset.sha256 = digest.hexdigest()
     dataset.save(update_fields=["sha256"])
     record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
+    log.record(owner, log.Action.UPLOADED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
     _queue_reading(dataset)
     return dataset
 
@@ -102,6 +104,7 @@ def match_images_again(dataset: Dataset) -> list[str]:
 def remove_images(dataset: Dataset, admin: User) -> None:
     discard_images(dataset.image_sets.all())
     record(dataset, admin, "removed the images")
+    log.record(admin, log.Action.DELETED, "the images", dataset=dataset)
 
 
 def discard_images(image_sets: QuerySet[ImageSet]) -> None:
@@ -114,12 +117,14 @@ def discard_images(image_sets: QuerySet[ImageSet]) -> None:
 def share(dataset: Dataset, admin: User, colleague: User) -> None:
     dataset.shared_with.add(colleague)
     record(dataset, admin, f"shared the dataset with {colleague}")
+    log.record(admin, log.Action.SHARING, "shared", person=colleague, dataset=dataset)
 
 
 @transaction.atomic
 def unshare(dataset: Dataset, admin: User, colleague: User) -> None:
     dataset.shared_with.remove(colleague)
     record(dataset, admin, f"stopped sharing the dataset with {colleague}")
+    log.record(admin, log.Action.SHARING, "stopped sharing", person=colleague, dataset=dataset)
 
 
 @transaction.atomic
@@ -128,6 +133,7 @@ def hand_over(dataset: Dataset, admin: User, colleague: User) -> None:
     dataset.shared_with.remove(colleague)
     dataset.shared_with.add(admin)
     record(dataset, admin, f"handed the dataset over to {colleague}")
+    log.record(admin, log.Action.SHARING, "handed over", person=colleague, dataset=dataset)
 
 
 @transaction.atomic
@@ -139,6 +145,7 @@ def delete_dataset(dataset: Dataset) -> None:
         if run.survey_id:
             surveys.delete_survey(run.survey_id)
     Dataset.objects.filter(pk=dataset.pk).delete()
+    log.record(dataset.owner, log.Action.DELETED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
     delete_scope(dataset.scope)
     if connection.vendor == "sqlite":
         transaction.on_commit(_empty_write_ahead_log, robust=True)

@@ -1,16 +1,20 @@
-"""The Methods' sentences on a pilot, further classes and consensus. A run has only those that apply."""
+"""The Methods' sentences on a pilot, further classes, resets and consensus, each only where it applies."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from uuid import UUID
 
+from labelaudit.accounts.models import Access
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import files, review
 from pipelines.audit.findings.wording import counted
+from surveys import api as surveys
 from surveys.api import DecisionRecord, Outcome
 
 
 def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]]) -> Iterator[str]:
     if run.survey_id:
         yield from _briefing(run)
+        yield from _resets(run, run.survey_id)
     given = review.given_labels(run)
     agreed = [
         (decision.choice != label.codes[row], decision.consensus.expert)
@@ -32,6 +36,21 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
             f"An earlier round's consensus changed {counted(late, 'given label')} after this round's models "
             "were trained. The scores use the changed labels; the models were not trained again."
         )
+
+
+def _resets(run: Run, survey_id: UUID) -> Iterator[str]:
+    """Whoever used the link could answer in the expert's place."""
+    panel = {line.expert for line in surveys.progress(survey_id).experts}
+    resets = Access.objects.filter(action=Access.Action.RESET, person__in=panel, time__gte=run.created)
+    for found, source in [
+        (resets.exclude(actor=""), "an admin had made"),
+        (resets.filter(actor=""), "was mailed or made at the server"),
+    ]:
+        if experts := len(set(found.values_list("person"))):
+            accounts = (
+                "The account of 1 expert was" if experts == 1 else f"The accounts of {experts} experts were"
+            )
+            yield f"{accounts} reset during the survey (between launch and scoring), by a link that {source}."
 
 
 def _briefing(run: Run) -> Iterator[str]:

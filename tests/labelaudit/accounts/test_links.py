@@ -1,6 +1,8 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth import get_user
 from django.test import Client
 from django.utils import timezone
@@ -90,3 +92,14 @@ def test_tokens_are_not_stored(invited):
 @pytest.mark.parametrize("query", ["", "?token=", "?token=%00", "?token=%ff%fe", "?token=" + "x" * 5000])
 def test_a_mangled_link_is_explained(client, query):
     assert client.get(f"/accounts/link/{query}").status_code == 410
+
+
+def test_older_links_are_put_down_to_the_inviter_only_if_they_could_have_made_them(client, invited):
+    admin = invited.invited_by
+    guest = people.invite(admin, "expert-2")
+    guest.joined.add(User.objects.create_user("admin-2", is_admin=True))
+    colleague = User.objects.create_user("admin-3", password="x", is_admin=True, invited_by=admin)
+    addresses = [links.password_link(person) for person in (invited, guest, colleague, admin)]
+    import_module("labelaudit.accounts.migrations.0004_makers_and_counters").name_makers(apps, None)
+    assert [link.made_by for link in Link.objects.order_by("pk")] == [admin, None, None, None]
+    assert {client.get(address).status_code for address in addresses} == {200}

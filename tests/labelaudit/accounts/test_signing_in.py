@@ -1,11 +1,9 @@
-from datetime import timedelta
+import time
 
 import pytest
-from axes.models import AccessAttempt
 from django.contrib.auth import get_user
 from django.test import Client
 from django.urls import reverse
-from django.utils import timezone
 
 from labelaudit.accounts import links
 from labelaudit.accounts.models import User
@@ -45,9 +43,10 @@ def test_guessing_locks_the_account_but_not_the_address(client, person):
     assert signs_in("expert-2", PASSWORD)
 
 
-def test_the_lock_ends_by_itself(person):
+def test_the_lock_ends_by_itself(person, monkeypatch):
     lock_out()
-    AccessAttempt.objects.update(attempt_time=timezone.now() - timedelta(minutes=16))
+    later = time.time() + 16 * 60
+    monkeypatch.setattr(time, "time", lambda: later)
     assert signs_in("expert-1", PASSWORD)
 
 

@@ -2,6 +2,8 @@ import json
 from zipfile import ZipFile
 
 import pytest
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
 from django.core.management import call_command
 
@@ -27,6 +29,8 @@ def empty_the_database():
 def backup(owner, colleague, tmp_path):
     dataset = create_dataset(owner, "Größen “2024”.csv", bytes(range(256)) * 5000)
     dataset.shared_with.add(colleague)
+    Authenticator.objects.create(user=owner, type="totp", data={"secret": "A" * 32})
+    SocialAccount.objects.create(user=owner, provider="sign-on", uid="1")
     backups.back_up(tmp_path / "backup.zip")
     return tmp_path / "backup.zip"
 
@@ -36,6 +40,7 @@ def test_a_restored_installation_has_the_same_rows_and_takes_new_ones(backup):
     empty_the_database()
     assert backups.restore(backup) == sum(map(len, before.values()))
     assert stored_rows() == before
+    assert Authenticator.objects.exists() and SocialAccount.objects.exists()
     assert User.objects.create_user("expert-1").pk > max(row["id"] for row in before[User])
 
 

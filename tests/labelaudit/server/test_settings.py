@@ -56,6 +56,13 @@ def test_a_port_in_use_gets_one_line():
         ("EMAIL_URL", "user:hunter2@127.0.0.1"),
         ("LABELAUDIT_LEASE_SECONDS", "1m"),
         ("LABELAUDIT_SWEEP_SECONDS", "0.0"),
+        ("LABELAUDIT_OIDC_ISSUER", "http://login.example.org"),
+        ("LABELAUDIT_OIDC_ISSUER", "http://localhost.example.org"),
+        ("LABELAUDIT_PASSWORDS", "no"),
+        ("LABELAUDIT_PASSWORDS", "off"),
+        ("LABELAUDIT_TOTP", "yes"),
+        ("LABELAUDIT_IDLE_MINUTES", "0"),
+        ("LABELAUDIT_TOKEN_DAYS", "1y"),
     ],
 )
 def test_a_wrong_setting_is_named_but_not_repeated(monkeypatch, name, value):

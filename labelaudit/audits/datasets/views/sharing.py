@@ -36,8 +36,8 @@ def unshare(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpResp
     if experts := ", ".join(map(str, seated_experts(dataset).filter(invited_by=colleague))):
         messages.warning(
             request,
-            f"{colleague} invited {experts}, and may be able to open their surveys. "
-            "Replace them in any run that is under way, and before another round.",
+            f"{colleague} invited {experts}, and can no longer make links for them. Earlier links have "
+            f"stopped working. If {colleague} may know one of their passwords, replace that expert.",
         )
     return redirect("audits:sharing", dataset_id)
 

@@ -1,8 +1,9 @@
 import pytest
 from django.contrib.messages import get_messages
+from django.test import Client
 from django.urls import reverse
 
-from labelaudit.accounts import people
+from labelaudit.accounts import links, mail, people
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.access import visible_datasets
 from labelaudit.audits.models import Dataset, Run
@@ -36,12 +37,47 @@ def test_sharing_can_be_undone_and_is_logged(post, dataset, owner, colleague):
     ]
 
 
-def test_unsharing_names_the_colleagues_experts_who_have_a_seat(post, dataset, owner, colleague, experts):
-    rating, tiebreaker, _ = (people.invite(colleague, f"guest-{n}") for n in (1, 2, 3))
+@pytest.fixture
+def guests(dataset, owner, colleague, experts):
+    """Three of the colleague's experts, of whom the first two have a seat."""
+    guests = [people.invite(colleague, f"guest-{n}", "colleague@example.org") for n in (1, 2, 3)]
     settings = {"roles": Roles((), ()), "input": dataset.input, "seed": 0, "controls": 0, "repeat_percent": 0}
-    run = Run.objects.create(dataset=dataset, number=1, launched_by=owner, tiebreaker=tiebreaker, **settings)
-    run.experts.set([experts[0], rating])
+    run = Run.objects.create(dataset=dataset, number=1, launched_by=owner, tiebreaker=guests[1], **settings)
+    run.experts.set([experts[0], guests[0]])
     dataset.shared_with.add(colleague)
+    return guests
+
+
+def test_an_admin_who_loses_a_dataset_loses_the_accounts_of_its_panels(
+    client, post, owner, colleague, guests, mailoutbox
+):
+    kept = [links.password_link(guest, colleague) for guest in guests]
+    mailed, operators = links.password_link(guests[0], mailed=True), links.password_link(guests[0])
+    assert {Client().get(link).status_code for link in [*kept, mailed]} == {200}
+    post(owner, "unshare", colleague)
+
+    assert [Client().get(link).status_code for link in [*kept, mailed, operators]] == [
+        410,
+        410,
+        200,
+        410,
+        200,
+    ]
+    client.force_login(colleague)
+    asked = [client.post(reverse("accounts:password_link", args=[guest.pk])) for guest in guests]
+    assert [response.status_code for response in asked] == [403, 403, 200]
+    assert client.get(reverse("accounts:people")).text.count("Invitation link") == 1
+    mail.send(None, account=guests[0].pk, event="reset", path="/")
+    assert not mailoutbox
+
+
+def test_a_deactivated_admins_links_stop_working(colleague, guests, client):
+    kept = links.password_link(guests[0], colleague)
+    people.set_active(colleague, False)
+    assert client.get(kept).status_code == 410
+
+
+def test_unsharing_names_the_colleagues_experts_who_have_a_seat(post, owner, colleague, guests):
     *_, warning = get_messages(post(owner, "unshare", colleague).wsgi_request)
     assert str(warning).startswith("colleague invited guest-1, guest-2, and")
 

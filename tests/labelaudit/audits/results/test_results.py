@@ -4,9 +4,11 @@ import zipfile
 
 import pandas as pd
 import pytest
+from django.test import Client
 from django.urls import reverse
 from sklearn.metrics import matthews_corrcoef
 
+from labelaudit.accounts import links
 from labelaudit.audits.journal import record
 from labelaudit.audits.requests import Study
 from labelaudit.audits.runs import actions, launch
@@ -91,3 +93,24 @@ def test_a_survey_closed_without_answers_has_results_but_no_estimate(reviewing_r
     run_jobs()
     page = visit("results", reviewing_run).text
     assert all(words in page for words in ("not estimated", "No expert answered", "The four scenarios"))
+
+
+def test_the_report_says_that_an_account_was_reset_during_the_survey(
+    dataset, launch, answer, example, owner, experts, visit
+):
+    def take_up(link):
+        password = dict.fromkeys(["new_password1", "new_password2"], "plinth-otter-marmalade")
+        assert Client().post(link, password).status_code == 302
+
+    for expert in experts:  # accepting an invitation is no reset
+        take_up(links.password_link(expert, owner))
+        expert.refresh_from_db()
+    take_up(links.password_link(experts[1]))  # before the launch
+    run = launch(dataset, budget=3, controls=2, method="paper")
+    links.password_link(experts[2])  # never used
+    take_up(links.password_link(experts[0], owner))
+    report = visit("report", answer(run, example.truth)).text
+    assert re.findall(r"The accounts? of [^.]*\.", report) == [
+        "The account of 1 expert was reset during the survey (between launch and scoring), "
+        "by a link that an admin had made."
+    ]
