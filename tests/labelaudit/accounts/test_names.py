@@ -26,7 +26,11 @@ def signed_in_as(client, name):
 )
 def test_a_name_in_any_case_is_one_person(name, typed, owner, client):
     person = User.objects.create_user(name, password=PASSWORD, invited_by=owner)
-    assert find_or_invite(Dataset(owner=owner), owner, typed) == person == signed_in_as(client, typed)
+    assert (
+        find_or_invite(Dataset.objects.create(owner=owner), owner, typed)
+        == person
+        == signed_in_as(client, typed)
+    )
     with pytest.raises(InputError, match="taken"):
         people.invite(owner, typed)
     with pytest.raises(IntegrityError):
