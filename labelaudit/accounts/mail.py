@@ -9,10 +9,13 @@ from django.template.loader import render_to_string
 
 from labelaudit.accounts import links
 from labelaudit.accounts.models import User
+from labelaudit.accounts.reach import may_set_password
 from labelaudit.jobs.queue import Outcome, enqueue
 from pipelines.progress import Progress
 
-Event = Literal["invitation", "reset", "survey", "reminder", "tiebreaks", "finished", "failed"]
+Event = Literal[
+    "invitation", "reset", "survey", "reminder", "tiebreaks", "pilot", "consensus", "finished", "failed"
+]
 
 SUBJECTS: dict[Event, str] = {
     "invitation": "You are invited to labelaudit",
@@ -20,6 +23,8 @@ SUBJECTS: dict[Event, str] = {
     "survey": "A survey is waiting for you",
     "reminder": "Reminder: a survey is waiting for you",
     "tiebreaks": "Items are waiting for you",
+    "pilot": "Your pilot is handed in",
+    "consensus": "Unresolved cases are waiting for your panel",
     "finished": "Your run has finished",
     "failed": "Your run has stopped",
 }
@@ -40,13 +45,16 @@ def notify(users: Iterable[User], event: Event, *, scope: str, key: str, path: s
 
 def send(progress: Progress, *, account: int, event: Event, path: str) -> Outcome:
     user = User.objects.get(pk=account)
+    if user.is_invited and user.invited_by and not may_set_password(user.invited_by, user):
+        return Outcome()  # the inviter typed the address, so the link would not work
     if user.is_active and user.email:
         # The link is made here so that no token is stored with the job.
         sets_password = user.is_invited or event == "reset"
-        path = links.password_link(user) if sets_password else path
+        path = links.password_link(user, mailed=True) if sets_password else path
         context = {
             "user": user,
             "event": event,
+            "passwords": settings.PASSWORDS,
             "address": settings.SITE_URL + path,
             "days": links.password_link_lifetime(user).days if sets_password else None,
         }

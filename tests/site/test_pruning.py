@@ -27,7 +27,8 @@ from surveys import api as surveys
 from tests.support.images import zip_of_images
 
 RANDOM_PARTS = re.compile(rb'(name="csrfmiddlewaretoken" value|nonce)="[^"]*"|ticket=[^"&]*')
-CHANGING = {"jobs:status", "accounts:tokens"}  # they count jobs, and say when a token was last used
+# They count jobs, say when a token was last used, and list the visits themselves.
+CHANGING = {"jobs:status", "accounts:tokens", "accounts:session", "access_log", "api:download_access_log"}
 
 
 def prune():
@@ -106,7 +107,7 @@ def test_an_audit_is_finished_with_each_job_pruned_at_once(
     work(run)
     assert run.state == "approval"
 
-    actions.approve(run, owner, Effort(budget=3, controls=3))
+    actions.approve(run, owner, Effort(budget=3, controls=3), {})
     fail(claim_next("quick", "tests"), "The disk is full.")
     follow_up(Job.objects.all())
     work(run)

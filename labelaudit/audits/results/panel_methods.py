@@ -1,0 +1,65 @@
+"""The Methods' sentences on a pilot, further classes, resets and consensus, each only where it applies."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from uuid import UUID
+
+from labelaudit.accounts.models import Access
+from labelaudit.audits.models import Run
+from labelaudit.audits.runs import files, review
+from pipelines.audit.findings.wording import counted
+from surveys import api as surveys
+from surveys.api import DecisionRecord, Outcome
+
+
+def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]]) -> Iterator[str]:
+    if run.survey_id:
+        yield from _briefing(run)
+        yield from _resets(run, run.survey_id)
+    given = review.given_labels(run)
+    agreed = [
+        (decision.choice != label.codes[row], decision.consensus.expert)
+        for label, decided in zip(given, decisions, strict=True)
+        for row, decision in decided.items()
+        if decision.outcome == Outcome.CONSENSUS and decision.consensus and label.codes[row] >= 0
+    ]
+    if agreed:
+        recorders = counted(len({expert for _, expert in agreed}), "expert")
+        yield (
+            f"The panel then decided {counted(len(agreed), 'label')} on which no two votes matched by "
+            f"consensus, which changed {sum(changed for changed, _ in agreed):,}. For this it saw the item "
+            "with its final votes and notes, still without the label column or the model's output, and "
+            f"{recorders} recorded each decision with a reason."
+        )
+    frozen = files.load_labels(run)
+    if late := sum(int((now.codes != then.codes).sum()) for now, then in zip(given, frozen, strict=True)):
+        yield (
+            f"An earlier round's consensus changed {counted(late, 'given label')} after this round's models "
+            "were trained. The scores use the changed labels; the models were not trained again."
+        )
+
+
+def _resets(run: Run, survey_id: UUID) -> Iterator[str]:
+    """Whoever used the link could answer in the expert's place."""
+    panel = {line.expert for line in surveys.progress(survey_id).experts}
+    resets = Access.objects.filter(action=Access.Action.RESET, person__in=panel, time__gte=run.created)
+    for found, source in [
+        (resets.exclude(actor=""), "an admin had made"),
+        (resets.filter(actor=""), "was mailed or made at the server"),
+    ]:
+        if experts := len(set(found.values_list("person"))):
+            accounts = (
+                "The account of 1 expert was" if experts == 1 else f"The accounts of {experts} experts were"
+            )
+            yield f"{accounts} reset during the survey (between launch and scoring), by a link that {source}."
+
+
+def _briefing(run: Run) -> Iterator[str]:
+    if run.pilot:
+        yield (
+            f"The panel was first given a pilot of {counted(run.pilot, 'unflagged row')}, which did not vote "
+            "and were kept out of the survey; the instructions could be revised after it."
+        )
+    if discussed := review.discussed_before(run).sum():
+        yield f"The {counted(discussed, 'row')} of an earlier round's pilot were kept out of the survey."
+    for label, names in run.extra_classes.items():
+        yield f"For {label}, experts could also choose {', '.join(names)}, which the uploaded table lacked."
