@@ -131,7 +131,8 @@ def test_an_audit_is_finished_with_each_job_pruned_at_once(
     assert set(Analysis.objects.values_list("kind", "state")) == {
         (kind, "done") for kind in ("export", "study", "bundle")
     }
-    assert set(worked.values()) == {1}
+    # The survey is screened before its approval and again as it opens, and counted after each expert.
+    assert {key: times for (_, key), times in worked.items() if times > 1} == {"open-survey": 2, "yield": 2}
     assert sorted((mail.to[0].partition("@")[0], mail.subject) for mail in mailoutbox) == [
         ("admin", "Your run has finished"),
         ("admin", "Your run has stopped"),

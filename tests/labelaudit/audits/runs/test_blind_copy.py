@@ -35,7 +35,8 @@ def test_other_labels_give_identical_pages(make_dataset, launch, example, expert
     table = example.table.head(80)
     pages, flags = [], []
     for column in ("hyperkyphosis", "hyperlordosis"):
-        dataset = make_dataset(table.assign(label=table[column]), labels=["label"], features=example.features)
+        labelled = table.drop(columns=list(example.labels)).assign(label=table[column])
+        dataset = make_dataset(labelled, labels=["label"], features=example.features)
         run = launch(dataset, controls=80)
         pages.append(expert_pages(client, run, experts[0]))
         flags.append(files.load_flags(run)[0].flagged.tolist())
