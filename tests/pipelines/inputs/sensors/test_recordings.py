@@ -38,7 +38,7 @@ def test_vibration_too_fast_for_the_new_rate_does_not_fold_back():
 
 def test_without_gravity_the_unit_is_asked_for():
     in_g = RAW.assign(**(RAW[ACCEL] - [0, 9.80665, 0]) / 9.80665)
-    with pytest.raises(InputError, match="no gravity.*accel_unit"):
+    with pytest.raises(InputError, match=r"no gravity.*accel_unit"):
         windows(in_g)
     found, expected = (
         signal(table, "walk", "accel-x") for table in (windows(in_g, accel_unit="g"), windows())
