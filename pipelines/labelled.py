@@ -1,6 +1,6 @@
 """A table once its column roles are known: the input of every audit and explanation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from pipelines.errors import InputError
 
 NO_LABEL = NO_FOLD = -1
+TRAINING_ONLY = -2  # in place of a fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,10 +17,20 @@ class LabelColumn:
     classes: tuple[str, ...]  # sorted (by value if all are numbers), in the file's own spelling
     codes: np.ndarray  # one index into `classes` a row, or NO_LABEL
     positive: int | None = None  # set exactly when the file has two classes
+    aside: np.ndarray | None = None  # the codes of labelled rows that the audit leaves out, else NO_LABEL
 
     @property
     def positive_class(self) -> str | None:
         return None if self.positive is None else self.classes[self.positive]
+
+    @property
+    def all_codes(self) -> np.ndarray:
+        return self.codes if self.aside is None else np.maximum(self.codes, self.aside)
+
+    def without(self, rows: np.ndarray) -> "LabelColumn":
+        """To an audit these rows then have no label: they are never flagged, drawn or scored."""
+        codes = np.where(rows, NO_LABEL, self.codes)
+        return replace(self, codes=codes, aside=np.where(codes == NO_LABEL, self.all_codes, NO_LABEL))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +43,8 @@ class LabelledData:
     groups: np.ndarray | None = None  # integer code of the row's subject, or of its set of near-copies
     raters: pd.Series | None = None  # text: who gave the original label
     parts: pd.Series | None = None  # "train", "validation", "test" or empty; named after its column
+    probabilities: tuple[np.ndarray, ...] = ()  # of the user's own model, for each label column
+    cautions: tuple[str, ...] = ()  # about those probabilities
 
     def label(self, name: str) -> LabelColumn:
         for label in self.labels:

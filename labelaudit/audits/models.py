@@ -10,7 +10,7 @@ from django.utils import timezone
 from labelaudit.audits.fields import record_field
 from labelaudit.audits.records import Display, FlagCounts, LiveYield, Problem, Screening, SentCounts, Verdict
 from labelaudit.audits.requests import AnyRequest, AnyResult
-from pipelines.audit.settings import CLASSIFIERS, AuditSettings
+from pipelines.audit.settings import CLASSIFIERS, FOLDS, OWN, TRAININGS, AuditSettings
 from pipelines.audit.summary import LabelSummary
 from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.inputs.images.summary import ImageSummary
@@ -192,7 +192,26 @@ class Run(models.Model):
 
     @property
     def settings(self) -> AuditSettings:
-        return AuditSettings(self.method, self.seed, self.classifier, self.input)
+        return AuditSettings(
+            self.method, self.seed, OWN if self.roles.probabilities else self.classifier, self.input
+        )
+
+    @property
+    def trainings(self) -> tuple[str, ...]:
+        return () if self.roles.probabilities else TRAININGS
+
+    @property
+    def fold_count(self) -> int:
+        return 1 if self.roles.probabilities or self.roles.test_only else FOLDS
+
+    @property
+    def no_counterfactuals(self) -> str:
+        """Why there are none, if so."""
+        if self.roles.probabilities:
+            return "They ask a model about changed rows, and the table has only your model's probabilities."
+        if self.roles.test_only:
+            return "They need a held-out model for every row, and this run audited only the test rows."
+        return self.input.no_counterfactuals
 
     @property
     def model_name(self) -> str:

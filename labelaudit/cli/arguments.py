@@ -12,7 +12,7 @@ from pipelines.audit.settings import CLASSIFIERS, AuditSettings
 from pipelines.errors import ColumnQuestion, Decision, InputError, Question
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.options import Options
-from pipelines.roles.record import RoleOptions
+from pipelines.roles.record import SINGLE_ROLES, RoleOptions
 from pipelines.tables.formats.catalogue import READABLE
 from pipelines.tables.options import DECIMALS, ReadOptions
 
@@ -67,14 +67,21 @@ def worded(error: InputError) -> str:
     return f"{error.text} See {_flag(error.option)}." if error.option else error.text
 
 
-def add_table_arguments(parser: argparse.ArgumentParser, *, roles: bool = True, folder: bool = False) -> None:
+def add_table_arguments(
+    parser: argparse.ArgumentParser, *, roles: bool = True, audits: bool = False, folder: bool = False
+) -> None:
     parser.add_argument("table", metavar="TABLE", help=f"{READABLE}; also gzipped")
     out = (
         ("DIR", "the folder to write; made if it is missing") if folder else ("FILE", "the CSV file to write")
     )
     parser.add_argument("--out", required=True, metavar=out[0], help=out[1])
     if roles:
-        add_options(parser, "columns (proposed as on the page unless given)", RoleOptions)
+        add_options(
+            parser,
+            "columns (proposed as on the page unless given)",
+            RoleOptions,
+            [] if audits else ["probabilities"],
+        )
     add = add_options(parser, "reading the file (worked out from the file unless given)", ReadOptions)
     add("--no-header", dest="header", action="store_const", const=0, help="Name the columns column_1, ...")
 
@@ -105,7 +112,7 @@ def keywords(args: argparse.Namespace) -> dict[str, Any]:
 
 def _notify(remark: str) -> None:
     if isinstance(remark, Decision):
-        way = "--no-group" if remark.option == "group" else _flag(remark.option)
+        way = f"--no-{remark.option}" if remark.option in SINGLE_ROLES else _flag(remark.option)
         remark = f"{remark.text} To overrule that, see {way}."
     tell(remark)
 

@@ -11,9 +11,9 @@ the controls rechecked among the flags, and pass both files:
 The result has these columns:
 
   label_column              the column that this line is about
-  training                  plain, or confident: without the training rows that cleanlab disputes
+  training                  plain, confident (without the rows that cleanlab disputes), or own (your model)
   test_labels               given, corrected, random (had the experts guessed), or estimated (a full review)
-  fold                      1 to 5; all on an estimated line
+  fold                      1 to 5; all on an estimated line, and with --split or --probabilities
   prauc, f1, mcc, accuracy  of the positive class, or means over three or more classes
   mcc_low, mcc_high, ...    on an estimated line, each metric's 95% interval
   wrong_left (_low, _high)  on an estimated line, the wrong labels among the rows not rechecked
@@ -27,7 +27,7 @@ from labelaudit.cli.output import tell, write_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    arguments.add_table_arguments(parser)
+    arguments.add_table_arguments(parser, audits=True)
     parser.add_argument("--corrected", metavar="FILE", help="the table with corrected labels")
     parser.add_argument("--flags", metavar="FILE", help="the result of `flag`, whose rows were rechecked")
     parser.add_argument(

@@ -1,9 +1,10 @@
 """Rank a table's labels by the chance that they are wrong, and flag those worth an expert's time.
 
-Each row is judged by models that were trained without it (5-fold cross-validation).
+Each row is judged by models that were trained without it (5-fold cross-validation), or by yours.
 
   labelaudit flag patients.csv --label diagnosis --id patient --out flags.csv
   labelaudit flag visits.xlsx --label knee hip --group patient --budget 50 --out flags.csv
+  labelaudit flag scored.csv --label animal --probabilities p_cat p_dog --split set --out flags.csv
 
 The result has one line for each row and label column, in table order:
 
@@ -13,7 +14,7 @@ The result has one line for each row and label column, in table order:
   suggested_label        the likeliest true class; do not show it to whoever rechecks the row
   suspicion              0 to 1: the chance that the given label is wrong
   flagged                1: have it rechecked
-  fold                   1 to 5
+  fold                   1 to 5; empty with --split or --probabilities
   control                1: unflagged, but have it rechecked among the flags
   inclusion_probability  the row's chance of being rechecked
 
@@ -29,7 +30,7 @@ from pipelines.audit.settings import Effort
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    arguments.add_table_arguments(parser)
+    arguments.add_table_arguments(parser, audits=True)
     arguments.add_options(parser, "rows to recheck", Effort)
     arguments.add_model_arguments(parser)
     arguments.add_sensor_arguments(parser)
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     lines = labelaudit.flag(**arguments.keywords(args))
     write_csv(lines, args.out)
-    for name, flagged in lines.groupby("label_column", sort=False)["flagged"]:
+    for name, flagged in lines.dropna(subset="suspicion").groupby("label_column", sort=False)["flagged"]:
         tell(f"{name}: flagged {flagged.sum():,} of {len(flagged):,} rows.")
     if controls := lines.loc[lines["control"] == 1, "row"].nunique():
         tell(f"Drew {controls:,} controls. Have them rechecked among the flags.")

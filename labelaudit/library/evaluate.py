@@ -7,11 +7,20 @@ from typing import Any
 import pandas as pd
 
 from labelaudit.library.reviews import load_reviews
-from labelaudit.library.tables import Keywords, Sensor, TableSource, load, load_corrected, tell
+from labelaudit.library.tables import (
+    Keywords,
+    Probabilities,
+    Sensor,
+    TableSource,
+    audit_settings,
+    load,
+    load_corrected,
+    tell,
+)
 from pipelines.audit.flags import join_folds
 from pipelines.audit.runner import cross_validate
 from pipelines.audit.scenarios import Scenarios, estimate_lines
-from pipelines.audit.settings import TRAININGS, AuditSettings
+from pipelines.audit.settings import OWN, TRAININGS, AuditSettings
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
 
@@ -25,6 +34,7 @@ def evaluate(
     extra_classes: Sequence[str] = (),
     method: str = AuditSettings.method,
     classifier: Any = AuditSettings.classifier,
+    probabilities: Probabilities = None,
     seed: int = 0,
     sensor: Sensor = None,
     progress: Progress = silent,
@@ -42,20 +52,26 @@ def evaluate(
     """
     if flags is not None and corrected is None:
         raise InputError("The flags need the corrected labels of their review.", "corrected")
-    data, kind = load(table, label=label, sensor=sensor, method=method, **options)
+    data, kind = load(
+        table, label=label, sensor=sensor, method=method, audits=True, probabilities=probabilities, **options
+    )
     # All input is checked before any training starts.
     extra = [extra_classes] if isinstance(extra_classes, str) else list(map(str, extra_classes))
     labels = (replace(one, classes=tuple(dict.fromkeys([*one.classes, *extra]))) for one in data.labels)
     offered = replace(data, labels=tuple(labels))
     corrections = {} if corrected is None else load_corrected(corrected, offered, **options)
     reviews = load_reviews(flags, offered, corrections)
-    settings = AuditSettings(method, seed, classifier, kind)
+    settings = audit_settings(data, kind, method, seed, classifier)
+    tell(data.cautions, options)
     known = ["given"] + ["corrected"] * (corrected is not None) + ["random"] * (flags is not None)
     results = []
     trained = cross_validate(data, settings, TRAININGS, progress, for_flags=False)
     for review, (folds, outputs) in zip(reviews, trained, strict=True):
-        held_out = {training: join_folds(folds, outputs[training]) for training in TRAININGS}
-        scenarios = Scenarios(review, folds, held_out, held_out["plain"], seed, data.groups)
+        held_out = {training: join_folds(folds, each) for training, each in outputs.items()}
+        plain = held_out["plain"]
+        scenarios = Scenarios(
+            review, folds, {OWN: plain} if data.probabilities else held_out, plain, seed, data.groups
+        )
         by_fold = scenarios.by_fold[scenarios.by_fold["test_labels"].isin(known)]
         lines = pd.concat([by_fold, *([] if flags is None else _estimated(scenarios, options))])
         lines.insert(0, "label_column", review.label.name)

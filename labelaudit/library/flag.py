@@ -1,21 +1,24 @@
 """`labelaudit.flag`: a table in, a ranking of its labels out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from labelaudit.library.tables import Sensor, TableSource, load, tell, with_index
-from pipelines.audit.judgement import flag_labels, flag_probabilities
+from labelaudit.library.tables import (
+    Probabilities,
+    Sensor,
+    TableSource,
+    audit_settings,
+    load,
+    tell,
+    with_index,
+)
+from pipelines.audit.judgement import flag_labels
 from pipelines.audit.lines import flag_lines
-from pipelines.audit.own_probabilities import read_probabilities
 from pipelines.audit.runner import cross_validate
 from pipelines.audit.selection import select_rows
 from pipelines.audit.settings import AuditSettings, Effort
-from pipelines.errors import InputError
-from pipelines.labelled import NO_FOLD
 from pipelines.progress import Progress, silent
 
 
@@ -30,7 +33,7 @@ def flag(
     method: str = AuditSettings.method,
     seed: int = 0,
     classifier: Any = AuditSettings.classifier,
-    probabilities: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    probabilities: Probabilities = None,
     controls: int | None = Effort.controls,
     budget: int | None = Effort.budget,
     sensor: Sensor = None,
@@ -48,41 +51,34 @@ def flag(
     method : "tuned", or "paper" for the posture study's recipe.
     classifier : "gp", "logistic", or any scikit-learn classifier with `predict_proba`. It is cloned
         for each fold and receives an imputed, scaled, one-hot matrix.
-    probabilities : your own held-out class probabilities, used in place of any training. One line
-        a table row, by position. An array's columns are the classes in sorted order, as
+    probabilities : your own held-out class probabilities, used in place of any training. Either
+        names of the table's columns (`["p_cat", "p2=dog"]`), or one line a table row, by position.
+        An array's columns are the classes in sorted order, as
         `cross_val_predict` gives them; a DataFrame's are matched by class name. For several label
         columns, a dict of these by column name.
     controls : this many unflagged rows are drawn, to be rechecked among the flags.
     budget : flag at most this many rows, the most suspicious.
     sensor : whether rows are sensor windows, or an `EncoderSettings`. By default the columns tell.
     options : column roles (`id`, `group`, `features`, `ignore`, `keep`, ...) and how to read a file.
+        With `split`, only the test rows of that column are audited.
 
     Returns
     -------
     One line for each row and label column, in table order: `row` (from 1), the id if given,
     `label_column`, `given_label`, `suggested_label`, `suspicion`, `flagged`, `fold`, `control` and
     `inclusion_probability`. Lines have the index of their row in a DataFrame. Labels are text. A row
-    without a label has no suspicion or fold.
+    that is not audited has no suspicion, and only cross-validation has folds.
 
     Raises `InputError` for a table that cannot be audited, and warns with `AuditWarning`.
     """
     effort = Effort(budget, controls or 0)
-    if probabilities is not None and (classifier != "gp" or sensor):
-        raise InputError("Your own probabilities replace the training, so leave out classifier and sensor.")
-    trains = probabilities is None
-    data, kind = load(table, label=label, sensor=trains and sensor, method=method, trains=trains, **options)
-    settings = AuditSettings(method, seed, classifier, kind)
-    if probabilities is None:
-        folds, outputs = zip(*cross_validate(data, settings, progress=progress), strict=True)
-        flags = [
-            flag_labels(data, one, folds[n], outputs[n]["plain"], settings)
-            for n, one in enumerate(data.labels)
-        ]
-    else:
-        folds = (np.full(len(data.features), NO_FOLD),) * len(data.labels)
-        own = read_probabilities(probabilities, data.labels)
-        flags = [
-            flag_probabilities(data, one, folds[n], [own[n]], settings) for n, one in enumerate(data.labels)
-        ]
+    data, kind = load(
+        table, label=label, sensor=sensor, method=method, audits=True, probabilities=probabilities, **options
+    )
+    settings = audit_settings(data, kind, method, seed, classifier)
+    folds, outputs = zip(*cross_validate(data, settings, progress=progress), strict=True)
+    flags = [
+        flag_labels(data, one, folds[n], outputs[n]["plain"], settings) for n, one in enumerate(data.labels)
+    ]
     tell((warning for each in flags for warning in each.warnings), options, AuditWarning)
     return with_index(flag_lines(data, folds, flags, select_rows(data.labels, flags, effort, seed)), table)

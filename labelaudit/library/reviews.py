@@ -24,7 +24,7 @@ def load_reviews(
         table = None if source is None else open_table(source)
         for label in data.labels:
             sent, chance = (nothing, nothing.astype(float)) if table is None else _sent(table, label)
-            codes = corrected.get(label.name, label.codes)
+            codes = np.where(label.codes == NO_LABEL, NO_LABEL, corrected.get(label.name, label.codes))
             flagged = sent & (chance >= 1)
             selection = Selection.in_one_part(flagged[None], sent & ~flagged, chance, earlier=nothing)
             reviews.append(Review(label, selection, codes, answered=sent))
@@ -35,6 +35,11 @@ def _sent(table: Table, label: LabelColumn) -> tuple[np.ndarray, np.ndarray]:
     """The rows that went to the experts, and their chances of that."""
     lines = _lines_in_table_order(table, label)
     flagged = _marks(table, "flagged", lines)
+    if matching_names("suspicion", table.names):
+        same_rows = np.isnan(_numbers(table, "suspicion")[lines]) == (label.codes == NO_LABEL)
+        _require(
+            same_rows, table, lines, "other rows were audited than now: give the same split and probabilities"
+        )
     if not matching_names("control", table.names):
         return flagged, np.ones(len(lines))
     control = _marks(table, "control", lines) & ~flagged

@@ -5,7 +5,7 @@ otherwise be warnings.
 """
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
@@ -15,12 +15,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pipelines.audit.settings import OWN, AuditSettings
 from pipelines.errors import InputError
 from pipelines.inputs.kind import InputKind, PlainColumns
 from pipelines.inputs.kinds import recognise
+from pipelines.inputs.probabilities import Arrays
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.labelled import LabelledData
-from pipelines.roles.account import decisions, question
+from pipelines.roles.account import decisions, own_model, question
+from pipelines.roles.audited import prepare_audit
 from pipelines.roles.clues import TRACE
 from pipelines.roles.data import is_categorical, prepare
 from pipelines.roles.proposal import propose_roles
@@ -34,9 +37,11 @@ from pipelines.tables.values import read_categories, read_classes
 
 TableSource: TypeAlias = pd.DataFrame | str | PathLike[str] | Table
 Sensor: TypeAlias = bool | SensorWindows | None  # None: go by the table's columns
+Probabilities: TypeAlias = str | Sequence[str] | Arrays | None
 Keywords: TypeAlias = Mapping[str, Any]
 
-LISTS = ("label", "features", "ignore", "keep", "categorical", "numeric", "missing")
+LISTS = ("label", "features", "ignore", "keep", "categorical", "numeric", "missing", "probabilities")
+ORDER_COLUMNS = 10
 
 
 class TableWarning(UserWarning):
@@ -50,9 +55,26 @@ def open_table(source: TableSource, **options: Any) -> Table:
 
 
 def load(
-    source: TableSource, *, sensor: Sensor = None, method: str = "", trains: bool = True, **options: Any
+    source: TableSource,
+    *,
+    sensor: Sensor = None,
+    method: str = "",
+    audits: bool = False,
+    probabilities: Probabilities = None,
+    **options: Any,
 ) -> tuple[LabelledData, InputKind]:
-    """The data, and its kind of input, ready to be fitted. Only a caller that `trains` gets questions."""
+    """The data, and its kind of input, ready to be fitted.
+
+    A caller that `audits` gets only the labels in question. With `probabilities` nothing is trained, so
+    nothing is asked about features.
+    """
+    trains, arrays = probabilities is None, None
+    if not (trains or audits):
+        raise InputError("Only `flag` and `evaluate` take probabilities. Ignore those columns here.")
+    if _are_names(probabilities):
+        options["probabilities"] = probabilities
+    else:
+        arrays = probabilities
     table, said = open_table(source, **options), RoleOptions.pick(as_lists(options))
     if not said.label:
         raise InputError("Name at least one label column.", "label")
@@ -69,11 +91,28 @@ def load(
     roles = replace(proposal.roles, features=proposal.roles.features + undecided).for_method(method)
     proposal = replace(proposal, roles=roles)
     # Results carry an id, and a second table is matched by it, only where the user has named one.
-    data = prepare(table, roles if said.id else replace(roles, id=None))
-    tell(_remarks(table, said, proposal, kind), options)
+    roles = roles if said.id else replace(roles, id=None)
+    data = prepare_audit(table, roles, arrays) if audits else prepare(table, roles)
+    if roles.probabilities:  # they may be all that shows whether a second table has the same order of rows
+        numbers = {name: table.column(name).numbers for name in list(roles.probabilities)[:ORDER_COLUMNS]}
+        data = replace(data, features=data.features.join(pd.DataFrame(numbers)))
+    tell(_remarks(table, said, proposal, kind, trains), options)
     del table
     pa.default_memory_pool().release_unused()  # the cell text is gone, but Arrow would keep its memory
     return data, kind.with_sources(open_table)
+
+
+def audit_settings(
+    data: LabelledData, kind: InputKind, method: str, seed: int, classifier: Any
+) -> AuditSettings:
+    if data.probabilities and classifier != AuditSettings.classifier:
+        raise InputError("Your own probabilities replace the training, so leave out the classifier.")
+    return AuditSettings(method, seed, OWN if data.probabilities else classifier, kind)
+
+
+def _are_names(given: Probabilities) -> bool:
+    names = given if isinstance(given, list | tuple | pd.Index) else [given]
+    return len(names) > 0 and all(isinstance(name, str) for name in names)
 
 
 def with_index(lines: pd.DataFrame, source: TableSource) -> pd.DataFrame:
@@ -139,11 +178,16 @@ def as_lists(options: Keywords) -> dict[str, Any]:
     )
 
 
-def _remarks(table: Table, said: RoleOptions, proposal: Proposal, kind: InputKind) -> Iterator[str]:
+def _remarks(
+    table: Table, said: RoleOptions, proposal: Proposal, kind: InputKind, trains: bool
+) -> Iterator[str]:
     roles = proposal.roles
     yield from remarks.file_remarks(table)
     for name in roles.labels:
         yield from remarks.label_remarks(table, name, read_classes(table, name))
+    if not trains:
+        yield from own_model(proposal, said)
+        return
     for name in roles.features:
         if is_categorical(table, name, roles):
             yield from remarks.spelling_remarks(name, read_categories(table, name))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pipelines.audit.estimates import DRAWS, Interval
+from pipelines.tables.limits import FEW_CLASSES
 
 
 def cross_table(first: np.ndarray, second: np.ndarray, classes: int) -> np.ndarray:
@@ -20,8 +21,20 @@ def cohen_kappa(table: np.ndarray, seed: int = 0) -> Interval | None:
     if used.sum() < 2:
         return None
     table = table[np.ix_(used, used)]
-    draws = np.random.default_rng(seed).standard_gamma(table + 1 / table.size, (1, DRAWS, *table.shape))
+    random = np.random.default_rng(seed)
+    if len(table) > FEW_CLASSES:
+        return Interval.around(_kappa(table), _sparse_draws(table, random)[None])
+    draws = random.standard_gamma(table + 1 / table.size, (1, DRAWS, *table.shape))
     return Interval.around(_kappa(table), _kappa(draws))
+
+
+def _sparse_draws(table: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Only filled cells are drawn. Among so many the imagined item is all but surely a disagreement."""
+    first, second = np.nonzero(table)
+    shares = random.dirichlet(np.r_[table[first, second], 1], DRAWS)[:, :-1]
+    sides = np.eye(len(table))
+    by_chance = ((shares @ sides[first]) * (shares @ sides[second])).sum(axis=1)
+    return (shares @ (first == second) - by_chance) / (1 - by_chance)
 
 
 def _kappa(tables: np.ndarray) -> np.ndarray:

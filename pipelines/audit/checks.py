@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipelines.audit.settings import FOLDS
-from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.audit.settings import FOLDS, OWN, AuditSettings
+from pipelines.labelled import NO_FOLD, NO_LABEL, TRAINING_ONLY, LabelColumn, LabelledData
 from pipelines.models.identical import identical_rows
 
 # Held-out predictions share training rows, so the score varies about 1.4 times as much as a normal one.
@@ -13,7 +13,20 @@ CHANCE_SCORE = 3.5
 NAMED = 5
 
 
-def table_warnings(data: LabelledData, label: LabelColumn) -> Iterator[str]:
+def learned_classes(label: LabelColumn, folds: np.ndarray, settings: AuditSettings) -> np.ndarray:
+    """No model learns a class from a handful of rows, so its doubts about them say nothing."""
+    if settings.classifier == OWN:  # it may have learned from any number
+        return np.ones(len(label.classes), bool)
+    taught = folds != NO_FOLD if label.aside is None else folds == TRAINING_ONLY
+    return np.bincount(label.all_codes[taught], minlength=len(label.classes)) >= FOLDS
+
+
+def table_warnings(
+    data: LabelledData, label: LabelColumn, learned: np.ndarray, settings: AuditSettings
+) -> Iterator[str]:
+    if settings.classifier == OWN:
+        yield from data.cautions
+        return
     if len(rows := conflicting_rows(data, label)):
         first, second = _example_conflict(data, label, rows)
         yield (
@@ -22,10 +35,11 @@ def table_warnings(data: LabelledData, label: LabelColumn) -> Iterator[str]:
             "cannot tell them apart."
         )
     counts = np.bincount(label.codes[label.codes != NO_LABEL], minlength=len(label.classes))
-    if rare := [name for name, count in zip(label.classes, counts, strict=True) if 0 < count < FOLDS]:
+    if rare := [label.classes[code] for code in np.flatnonzero((counts > 0) & ~learned)]:
+        which = "rows" if label.aside is None else "training rows"
         yield (
-            f"{label.name!r} has fewer than {FOLDS} rows of {_listed(rare)}, too few for a model to judge. "
-            "Check those rows yourself, or merge the class with another."
+            f"{label.name!r} has fewer than {FOLDS} {which} of {_listed(rare)}, too few for a model to "
+            "judge. Check those rows yourself, or merge the class with another."
         )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipelines.audit.estimates import DRAWS, Interval
-from pipelines.audit.metrics import Scorer
+from pipelines.audit.metrics import Scorer, shiftable_scorer
 from pipelines.audit.scenarios import Scenarios
 
 # Resampling this many random blocks of subjects is as good as resampling each, at any table size.
@@ -35,7 +35,7 @@ def paired_differences(scenarios: Scenarios, model: np.ndarray, baseline: np.nda
     differences = {}
     for name in ("given", "corrected"):
         labels = scenarios.test_labels[name][labelled]
-        scorers = [Scorer(held_out[labelled], labels, positive) for held_out in (model, baseline)]
+        scorers = [shiftable_scorer(held_out[labelled], labels, positive) for held_out in (model, baseline)]
         differences[name] = difference(*((each, np.zeros(1), np.zeros((1,) * 4)) for each in scorers))
     if full_review := scenarios.full_review:
         differences["estimated"] = difference(full_review.shifts(model), full_review.shifts(baseline))

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipelines.audit.metrics import Scorer, for_classes, one_hot
+from pipelines.audit.metrics import Scorer, for_classes, one_hot, shiftable_scorer
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
+from pipelines.tables.limits import FEW_CLASSES
 
 DRAWS = 2000
 RIDGE = 2.0
@@ -64,7 +65,10 @@ class FullReview:
         changed = 1 - (known * given).sum(axis=1)[self.sample]
         doubt = 1 - (given * probabilities).sum(axis=1)
         disputed = given.argmax(axis=1) != probabilities.argmax(axis=1)
-        predictors = np.column_stack([np.ones(len(given)), doubt, disputed, review.certain[labelled], given])
+        by_class = [given] if classes <= FEW_CLASSES else []  # else few classes have even one control
+        predictors = np.column_stack(
+            [np.ones(len(given)), doubt, disputed, review.certain[labelled], *by_class]
+        )
         self.chance, held_out = _change_chances(predictors, self.sample, changed, self.stands_for)
         self.labels = known + (self.chance * self.unheard)[:, None] * self.likely_change
         self.label_errors = (known - given)[self.sample] - held_out[:, None] * self.likely_change[self.sample]
@@ -122,7 +126,7 @@ class FullReview:
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
         """A model's scorer, the correction to its totals, and sets of plausible corrections."""
         held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
-        scorer = Scorer(held_out, self.labels, self.positive)
+        scorer = shiftable_scorer(held_out, self.labels, self.positive)
         errors = scorer.relabelling(self.sample, self.label_errors)
         drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(
             self.unseen_rows, self.unseen

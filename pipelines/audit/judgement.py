@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipelines.audit.checks import beats_chance, table_warnings
+from pipelines.audit.checks import beats_chance, learned_classes, table_warnings
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.methods import method_of
 from pipelines.audit.settings import AuditSettings
@@ -23,23 +23,15 @@ def flag_labels(
     """Flags from what `train_fold` gave for each fold under plain training."""
     companions = sorted(set.intersection(*map(set, plain_outputs)) - {"probabilities"})
     members = [join_folds(folds, plain_outputs, key) for key in ["probabilities", *companions]]
-    return flag_probabilities(data, label, folds, members, settings)
-
-
-def flag_probabilities(
-    data: LabelledData,
-    label: LabelColumn,
-    folds: np.ndarray,
-    members: list[np.ndarray],
-    settings: AuditSettings,
-) -> Flags:
-    """`members` holds one or more models' held-out probabilities in table order, the classifier's first."""
+    learned = learned_classes(label, folds, settings)
     labelled = label.codes != NO_LABEL
     codes, folds, held_out = label.codes[labelled], folds[labelled], [each[labelled] for each in members]
     with single_threaded():
         informed = beats_chance(codes, np.mean(held_out, axis=0), folds)
-        *verdicts, warning = method_of(settings).judge(replace(label, codes=codes), held_out, folds, informed)
-        warnings = tuple(filter(None, [*table_warnings(data, label), warning]))
+        *verdicts, warning = method_of(settings).judge(
+            replace(label, codes=codes), held_out, folds, informed, learned
+        )
+        warnings = tuple(filter(None, [*table_warnings(data, label, learned, settings), warning]))
     suspicion, flagged = np.full(len(labelled), np.nan), np.zeros(len(labelled), bool)
     suggested = np.full(len(labelled), NO_LABEL)
     suspicion[labelled], flagged[labelled], suggested[labelled] = verdicts

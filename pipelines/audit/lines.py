@@ -10,7 +10,7 @@ from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import for_classes
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
-from pipelines.labelled import NO_FOLD, NO_LABEL, LabelledData
+from pipelines.labelled import NO_LABEL, LabelledData
 
 
 def flag_lines(
@@ -27,11 +27,11 @@ def flag_lines(
         columns = {
             "row": np.arange(1, len(fold) + 1),
             "label_column": label.name,
-            "given_label": classes.take(label.codes, allow_fill=True),
+            "given_label": classes.take(label.all_codes, allow_fill=True),
             "suggested_label": classes.take(each.suggested, allow_fill=True),
             "suspicion": each.suspicion,
             "flagged": flagged.astype(int),
-            "fold": pd.arrays.IntegerArray(fold + 1, fold == NO_FOLD),
+            "fold": pd.arrays.IntegerArray(fold + 1, (fold < 0) | (fold.max() == 0)),
             "control": selection.control.astype(int),
             "inclusion_probability": selection.inclusion_probability,
         }
@@ -53,7 +53,9 @@ def scoring_columns(
     columns = {
         "answered": (review.answered & review.labelled).astype(int),
         "answered_earlier": (review.earlier & review.labelled).astype(int),
-        "corrected_label": classes.take(review.corrected, allow_fill=True),
+        "corrected_label": classes.take(
+            np.where(review.labelled, review.corrected, label.all_codes), allow_fill=True
+        ),
         "positive": label.positive_class or "",
         **({} if groups is None else {"group": groups + 1}),
     }

@@ -6,6 +6,8 @@ metrics then equal scikit-learn's. An unknown label is a row of chances.
 
 import numpy as np
 
+from pipelines.tables.limits import FEW_CLASSES
+
 METRICS = ("prauc", "f1", "mcc", "accuracy")
 METRIC_NAMES = {"prauc": "PRAUC", "f1": "F1", "mcc": "MCC", "accuracy": "Accuracy"}
 MCC = METRICS.index("mcc")
@@ -78,6 +80,58 @@ class Scorer:
         if self.positive is not None:
             return by_class[..., self.positive]
         return (by_class * present).sum(axis=-1) / present.sum(axis=-1)
+
+
+class LinearScorer(Scorer):
+    """For many classes. Its shifts are of the METRICS themselves, to first order, and not of the totals.
+
+    A control there stands for more rows than its class has. Added to that class's totals it would be cut off
+    at their bounds, and the estimate would miss most of the wrong labels that the controls reveal.
+    """
+
+    def __init__(self, probabilities: np.ndarray, labels: np.ndarray) -> None:
+        super().__init__(probabilities, labels, None)
+        self._base = super().scores()
+        hits, actual, predicted, precisions = self.totals
+        rows, mcc, accuracy = predicted.sum(), *self._base[MCC:]
+        spreads = [max(rows**2 - counts @ counts, 1) for counts in (actual, predicted)]
+        root, sizes, both = np.sqrt(np.prod(spreads)), actual.clip(1), (actual + predicted).clip(1)
+        zero, one = np.zeros(len(hits)), np.ones(len(hits))
+        by_actual = -predicted / root + mcc * actual / spreads[0]
+        by_predicted = (hits.sum() - actual) / root + mcc * (
+            (predicted - rows) / spreads[1] - rows / spreads[0]
+        )
+        # For each metric, its slope in each of the totals.
+        self._slopes = np.array(
+            [
+                np.array([zero, -precisions / sizes, zero, one]) / sizes / np.count_nonzero(actual),
+                np.array([one, -hits / both, -hits / both, zero])
+                * 2
+                / both
+                / np.count_nonzero(actual + predicted),
+                [one * rows / root, by_actual, by_predicted, zero],
+                [one / rows, zero, -one * accuracy / rows, zero],
+            ]
+        )
+
+    def relabelling(self, rows: np.ndarray, change: np.ndarray) -> np.ndarray:
+        return self._of_metrics(super().relabelling(rows, change))
+
+    def reweighting(self, blocks: np.ndarray) -> np.ndarray:
+        return self._of_metrics(super().reweighting(blocks))
+
+    def scores(self, shift: np.ndarray | float = 0) -> np.ndarray:
+        lowest = np.where(np.arange(len(METRICS)) == MCC, -1, 0)
+        return np.clip(self._base + np.atleast_2d(shift)[..., 0, :], lowest, 1)
+
+    def _of_metrics(self, shifts: np.ndarray) -> np.ndarray:
+        return np.tensordot(shifts, self._slopes, [(-2, -1), (1, 2)])[..., None, :]
+
+
+def shiftable_scorer(probabilities: np.ndarray, labels: np.ndarray, positive: int | None) -> Scorer:
+    if positive is None and labels.shape[1] > FEW_CLASSES:
+        return LinearScorer(probabilities, labels)
+    return Scorer(probabilities, labels, positive)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

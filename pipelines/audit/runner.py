@@ -26,11 +26,20 @@ def cross_validate(
     *,
     for_flags: bool = True,
 ) -> list[tuple[np.ndarray, dict[str, FoldOutputs]]]:
-    """For each label column: its folds and, by training, what `train_fold` gives for each fold."""
+    """For each label column: its folds and, by training, what `train_fold` gives for each fold.
+
+    The user's own probabilities stand in for plain training, and there is no other.
+    """
     folds = [assign_folds(data, label, settings) for label in data.labels]  # refuse before any training
+    if data.probabilities:
+        return [
+            (each, {"plain": [{"probabilities": own[each == 0]}]})
+            for each, own in zip(folds, data.probabilities, strict=True)
+        ]
+    count = folds[0].max() + 1
     # The slow ones first.
     tasks = [
-        (n, training, f) for training in sorted(trainings) for n in range(len(folds)) for f in range(FOLDS)
+        (n, training, f) for training in sorted(trainings) for n in range(len(folds)) for f in range(count)
     ]
     outputs: list[dict[str, FoldOutputs]] = [{training: [] for training in trainings} for _ in folds]
 
@@ -44,7 +53,7 @@ def cross_validate(
             zip(tasks, pool.map(train, tasks), strict=True), 1
         ):
             outputs[n][training].append(result)
-            step = f"{data.labels[n].name}: {training} training, fold {fold + 1} of {FOLDS}"
+            step = f"{data.labels[n].name}: {training} training, fold {fold + 1} of {count}"
             progress(done / len(tasks), step)
     return list(zip(folds, outputs, strict=True))
 

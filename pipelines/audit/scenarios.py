@@ -10,6 +10,7 @@ import pandas as pd
 from pipelines.audit.estimates import FullReview, Interval
 from pipelines.audit.metrics import METRICS, Scorer, for_classes, one_hot
 from pipelines.audit.review import Review
+from pipelines.audit.settings import OWN
 from pipelines.labelled import LabelColumn
 
 
@@ -56,6 +57,15 @@ class Scenarios:
     def label(self) -> LabelColumn:
         return self.review.label
 
+    @property
+    def main(self) -> str:
+        """The training that stands for the model."""
+        return OWN if OWN in self.probabilities else "plain"
+
+    @property
+    def has_folds(self) -> bool:
+        return bool(self.folds.max() > 0)
+
     @cached_property
     def test_labels(self) -> dict[str, np.ndarray]:
         classes = len(self.label.classes)
@@ -67,14 +77,14 @@ class Scenarios:
 
     @cached_property
     def by_fold(self) -> pd.DataFrame:
-        """One line for each training, set of test labels and fold (from 1)."""
+        """One line for each training, set of test labels and fold (from 1, or "all" if single)."""
         lines = []
         for training, held_out in self.probabilities.items():
             for name, labels in self.test_labels.items():
                 for fold in np.unique(self.folds[self.folds >= 0]):
                     rows = self.folds == fold
                     scores = Scorer(held_out[rows], labels[rows], self.label.positive).scores()
-                    lines.append((training, name, int(fold) + 1, *scores))
+                    lines.append((training, name, int(fold) + 1 if self.has_folds else "all", *scores))
         return pd.DataFrame(lines, columns=["training", "test_labels", "fold", *METRICS])
 
     @cached_property

@@ -12,6 +12,7 @@ FOLDS = 5
 METHODS = {"tuned": "Tuned (recommended)", "paper": "The posture study's recipe"}
 CLASSIFIERS = {"gp": "Gaussian process", "logistic": "logistic regression"}
 TRAININGS = ("plain", "confident")
+OWN = "own"  # in place of a classifier and a training: the user has brought probabilities
 
 
 def check_class_sizes(label: str, sizes: Iterable[int]) -> None:
@@ -35,12 +36,12 @@ class MethodOptions(Options):
 
 @dataclass(frozen=True)
 class AuditSettings(MethodOptions):
-    classifier: Any = "gp"  # one of CLASSIFIERS, or a scikit-learn classifier
+    classifier: Any = "gp"  # one of CLASSIFIERS, OWN, or a scikit-learn classifier
     input: InputKind = field(default_factory=PlainColumns)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.classifier not in tuple(CLASSIFIERS) and not hasattr(self.classifier, "predict_proba"):
+        if self.classifier not in (*CLASSIFIERS, OWN) and not hasattr(self.classifier, "predict_proba"):
             raise InputError(
                 "The classifier must be 'gp', 'logistic' or a scikit-learn classifier with predict_proba."
             )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pipelines.audit.settings import OWN
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -82,3 +84,7 @@ class LabelSummary:
     wrong_labels_left: Limits | None
     another_round: Advice
     differences: dict[str, dict[str, Limits]] = field(default_factory=dict)
+
+    @property
+    def main_scores(self) -> dict[str, dict[str, FoldMean | Limits]]:
+        return self.scores[OWN if OWN in self.scores else "plain"]

@@ -36,7 +36,7 @@ def train_fold(
         features = data.features
         if encoder := settings.input.fit(features[train]):
             features = encoder.transform(features)
-        rows = TrainingRows.of(features, label.codes, len(label.classes), data.groups, train)
+        rows = TrainingRows.of(features, label.all_codes, len(label.classes), data.groups, train)
         held_out = rows.columns.to_matrix(features[test])
         if training == "confident":
             return {"probabilities": _fit_confident(rows, method).predict_matrix(held_out)}

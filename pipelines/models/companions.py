@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
+from sklearn.covariance import ledoit_wolf
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -16,9 +17,10 @@ from pipelines.models.gaussian_process import GaussianProcessClassifier
 from pipelines.models.kernels import Kernel
 from pipelines.models.laplace import exact_mode
 from pipelines.models.posterior import Posterior
-from pipelines.models.predictor import Predictor
+from pipelines.models.predictor import Linear, Predictor
 from pipelines.models.rows import TrainingRows
 from pipelines.models.splits import thin_classes
+from pipelines.tables.limits import FEW_CLASSES
 
 SMALL_TABLE = 3500
 LARGE_TABLE = 25_000
@@ -39,6 +41,10 @@ def companion_probabilities(
     codes = np.unique(rows.codes, return_inverse=True)[1]
     design = predictor.encoding.transform(rows.matrix)
     models: dict[str, Any] = {}
+    if rows.n_classes > FEW_CLASSES:  # trees would keep a value for each class in each node
+        trust = _trust(posterior.predict_proba(design), codes)
+        models["discriminant"] = _discriminant(design, codes, trust)
+        return _predictions(models, predictor, held_out)
     if table_rows <= SMALL_TABLE:
         trust, models["wary_process"] = _wary_process(posterior, design, codes)
         models["forest"] = RandomForestClassifier(50, min_samples_leaf=4, random_state=seed).fit(
@@ -52,13 +58,25 @@ def companion_probabilities(
         models["extra_trees"] = trees.fit(design, codes, sample_weight=trust)
         linear = LogisticRegression(C=0.3, tol=1e-3, max_iter=1000)
         models["logistic"] = linear.fit(design, codes, sample_weight=trust)
-    results = {
-        name: replace(predictor, model=model).predict_matrix(held_out) for name, model in models.items()
-    }
+    results = _predictions(models, predictor, held_out)
     if table_rows > SMALL_TABLE:
         results["boosting"] = np.zeros((len(held_out), rows.n_classes))
         results["boosting"][:, predictor.trained_classes] = _boosting(rows, codes, trust, held_out, seed)
     return results
+
+
+def _predictions(models: dict[str, Any], predictor: Predictor, rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: replace(predictor, model=model).predict_matrix(rows) for name, model in models.items()}
+
+
+def _discriminant(design: np.ndarray, codes: np.ndarray, trust: np.ndarray) -> Linear:
+    """Linear discriminant analysis, which needs few rows a class. scikit-learn's takes no weights."""
+    sizes = np.bincount(codes, trust)
+    means = np.array([np.bincount(codes, trust * column) for column in design.T]).T / sizes[:, None]
+    residuals = (design - means[codes]) * np.sqrt(trust)[:, None]
+    covariance = ledoit_wolf(residuals, assume_centered=True)[0] + 1e-4 * np.eye(design.shape[1])
+    slopes = np.linalg.solve(covariance, means.T).T
+    return Linear(slopes, np.log(sizes) - (slopes * means).sum(axis=1) / 2)
 
 
 def _trust(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -13,8 +13,10 @@ from pipelines.models.calibration import fit_calibration
 from pipelines.models.kernels import Kernel
 from pipelines.models.laplace import exact_mode, inducing_mode
 from pipelines.models.length_scales import deal_blocks, learn_kernel
+from pipelines.models.many_classes import STEEPNESS, kernel_rows, regression_modes
 from pipelines.models.posterior import Posterior
 from pipelines.models.splits import split_units
+from pipelines.tables.limits import FEW_CLASSES
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_ROWS = 4000
@@ -26,7 +28,8 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
 
     With the defaults, and up to `max_exact_rows`, it gives the probabilities of scikit-learn's class of
     the same name: a fixed unit RBF kernel, averaged over the latent variance. Otherwise probabilities
-    come from the latent mean, calibrated on training rows that are held out in turn.
+    come from the latent mean, calibrated on training rows that are held out in turn. Over 50 classes
+    are then fitted by regression on one-hot labels.
 
     Parameters
     ----------
@@ -82,7 +85,12 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
         real = len(rows) - len(parents)
         units = np.arange(real) if groups is None else np.unique(groups, return_inverse=True)[1]
         kernel = self.kernel or Kernel("rbf", np.ones(rows.shape[1]))
-        if self.learn_length_scales and self.kernel is None:
+        many = len(self.classes_) > FEW_CLASSES
+        if self.learn_length_scales and self.kernel is None and many:
+            few = kernel_rows(codes[:real], rng)
+            renumbered = np.unique(codes[few], return_inverse=True)[1]
+            kernel = learn_kernel(rows[few], renumbered, deal_blocks(units[few], 4, rng))
+        elif self.learn_length_scales and self.kernel is None:
             cases = units * len(self.classes_) + codes[:real]
             kernel = learn_kernel(rows, codes[:real], deal_blocks(cases, 4 if real < 20_000 else 2, rng))
 
@@ -92,11 +100,14 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
             held_out = inner[:, None] == np.arange(CALIBRATION_FOLDS if exact else 1)
             held_out = np.vstack([held_out, held_out[parents].any(axis=1)])
         share = np.average(targets, axis=0, weights=weights)
-        offsets = np.log(share / (1 - share))
+        offsets = np.full(len(share), -STEEPNESS) if many else np.log(share / (1 - share))
         rows = kernel.stretch(rows)
         points = rows if exact else rows[rng.permutation(len(rows))[: self.n_inducing]]
         kept = np.column_stack([weights, weights[:, None] * ~held_out])
-        coefficients = _modes(kernel, rows, points, targets, kept, offsets)
+        if many:
+            coefficients = regression_modes(kernel, rows, points, targets, kept)
+        else:
+            coefficients = _modes(kernel, rows, points, targets, kept, offsets)
 
         checked = np.flatnonzero(held_out[:real].any(axis=1)) if held_out.size else np.arange(real)
         checked = rng.permutation(checked)[:CALIBRATION_ROWS]

@@ -12,6 +12,8 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
+from pipelines.tables.limits import FEW_CLASSES
+
 NEIGHBOURS = 5
 MAX_ADDED = 200  # for each class under `tuned`
 MAX_POOL = 600
@@ -46,10 +48,11 @@ def enrich(
     """At most double the smaller classes, and return weights that leave each class's total as it was.
 
     Full balancing would multiply the wrong labels of a small class and shift every probability towards it.
+    Many classes get no new rows: most of them are smaller ones, so the table would double.
     """
     rng = np.random.default_rng(seed)
     counts = np.bincount(codes)
-    added = np.minimum(counts.max() - counts, counts).clip(max=MAX_ADDED)
+    added = np.minimum(counts.max() - counts, counts).clip(max=MAX_ADDED * (len(counts) <= FEW_CLASSES))
     pools = [rng.permutation(np.flatnonzero(codes == code))[:MAX_POOL] for code in range(len(counts))]
     resampled = _add_rows(numbers, categories, codes, pools, added, seed)
     synthetic = weights[resampled.parents[:, 0]] * SYNTHETIC_SHARE / (1 - SYNTHETIC_SHARE)

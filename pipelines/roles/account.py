@@ -1,11 +1,11 @@
 """A proposal in words, for a user who has named the columns through options."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pipelines.errors import ColumnQuestion, Decision
 from pipelines.inputs.kind import InputKind
 from pipelines.roles.record import NEAR_COPIES, Doubt, Proposal, RoleOptions
-from pipelines.tables.spellings import some
+from pipelines.tables.spellings import shorten, some
 
 
 def question(doubt: Doubt) -> ColumnQuestion:
@@ -17,6 +17,20 @@ def question(doubt: Doubt) -> ColumnQuestion:
     else:
         ways = [("ignore", columns, "leave out"), ("keep", columns, "use for the model")]
     return ColumnQuestion(doubt.text, ways)
+
+
+def own_model(proposal: Proposal, said: RoleOptions) -> Iterator[str]:
+    """In place of `decisions`, which are about training."""
+    roles = proposal.roles
+    if roles.probabilities:
+        yield classes_read(roles.probabilities)
+    if roles.test_only and not said.split:
+        yield Decision(f"Only the rows that column {roles.split!r} marks as test are audited.", "split")
+
+
+def classes_read(probabilities: Mapping[str, str]) -> str:
+    pairs = [f"{shorten(name)} as the probability of {shorten(each)}" for name, each in probabilities.items()]
+    return f"Read {', '.join(pairs[:3])}{f', and {len(pairs) - 3:,} more' if pairs[3:] else ''}."
 
 
 def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterator[str]:

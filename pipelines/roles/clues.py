@@ -4,10 +4,10 @@ import re
 
 from pipelines.errors import InputError
 from pipelines.roles.words import words_of
-from pipelines.tables.limits import MAX_CLASSES
+from pipelines.tables.limits import FEW_CLASSES
 from pipelines.tables.spellings import Categories
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_classes
+from pipelines.tables.values import SPELLINGS_A_CLASS, read_classes
 
 ID = re.compile(r"(.* )?(id|uuid|nr|key)|id .*|index|row|no|case|record|sample|mrn|unnamed 0")
 LABEL = re.compile(
@@ -38,10 +38,16 @@ def is_opinion(name: str) -> bool:
     return bool(OPINION.search(words) or VERSION.fullmatch(words) or VOTE.search(words))
 
 
-def classes_if_few(table: Table, name: str, fewest: int = 2) -> Categories | None:
+def is_label(name: str) -> bool:
+    return bool(LABEL.search(words_of(name)))
+
+
+def classes_if_few(table: Table, name: str, fewest: int = 2, most: int = FEW_CLASSES) -> Categories | None:
     """The column's classes, if it could be a label column."""
+    if len(table.distinct(name).cells) > SPELLINGS_A_CLASS * most:
+        return None
     try:
         classes = read_classes(table, name)
     except InputError:
         return None
-    return classes if fewest <= len(classes.names) <= MAX_CLASSES else None
+    return classes if fewest <= len(classes.names) <= most else None

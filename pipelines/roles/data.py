@@ -14,8 +14,8 @@ from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_ids, read_label, read_numbers
 
 
-def prepare(table: Table, roles: Roles) -> LabelledData:
-    roles.check()
+def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> LabelledData:
+    roles.check(needs_features=needs_features)
     labels = tuple(read_label(table, name, roles.positive.get(name)) for name in roles.labels)
     ids = read_ids(table, roles.id) if roles.id else None
     features = read_features(table, roles)
@@ -29,7 +29,8 @@ def prepare(table: Table, roles: Roles) -> LabelledData:
 
 
 def read_features(table: Table, roles: Roles) -> pd.DataFrame:
-    return pd.DataFrame({name: _read_feature(table, name, roles) for name in roles.features}, copy=False)
+    columns = {name: _read_feature(table, name, roles) for name in roles.features}
+    return pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False)
 
 
 def is_categorical(table: Table, name: str, roles: Roles) -> bool:

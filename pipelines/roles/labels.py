@@ -10,6 +10,7 @@ from pipelines.roles import clues, words
 from pipelines.roles.opinions import find_opinions
 from pipelines.roles.splits import is_split, numbers_folds
 from pipelines.tables.columns import FEW_CODES
+from pipelines.tables.limits import FEW_CLASSES, MAX_CLASSES
 from pipelines.tables.spellings import PLAIN_NUMBER, Categories, find_name, matching_names, shorten
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_classes
@@ -25,14 +26,19 @@ def likely_labels(table: Table, free: Sequence[str]) -> tuple[str, ...]:
     candidates = {
         name: classes.names
         for name in free
-        if _is_discrete(table, name) and (classes := clues.classes_if_few(table, name, fewest=1))
+        if _is_discrete(table, name)
+        if (
+            classes := clues.classes_if_few(
+                table, name, 1, MAX_CLASSES if clues.is_label(name) else FEW_CLASSES
+            )
+        )
         if not _has_another_role(table, name, classes.names)
     }
     if audited := [name for name in candidates if f"{name} (given)" in table.names]:
         return tuple(audited)
     names = [name for name in candidates if not clues.is_opinion(name)] or list(candidates)
     varied = [name for name in names if len(candidates[name]) > 1]
-    named = [name for name in names if clues.LABEL.search(words.words_of(name))]
+    named = [name for name in names if clues.is_label(name)]
     if likely := [name for name in named if name in varied]:
         return _one_of_each(table, sorted(likely, key=len))
     if named or not varied:
@@ -105,4 +111,5 @@ def _is_discrete(table: Table, name: str) -> bool:
     column = table.column(name)
     if column.kind != "number":
         return column.kind == "category"
-    return not (column.numbers % 1 > 0).any() and len(table.distinct(name).cells) <= 2 * FEW_CODES
+    few = clues.is_label(name) or len(table.distinct(name).cells) <= 2 * FEW_CODES
+    return few and not (column.numbers % 1 > 0).any()

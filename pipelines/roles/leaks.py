@@ -15,6 +15,7 @@ from pipelines.roles.record import Roles
 from pipelines.roles.units import units_of
 from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES
+from pipelines.tables.limits import FEW_CLASSES
 from pipelines.tables.numerals import MISSING_MARKS
 from pipelines.tables.spellings import fold, tidy
 from pipelines.tables.table import Table
@@ -211,6 +212,8 @@ def _telling(
     surprise: float = BEYOND_CHANCE,
 ) -> Evidence:
     """The rules of that strength, and the pure ones that pick `enough` of their class."""
+    if len(given.classes) > FEW_CLASSES:  # among hundreds of small classes, some fit a rule by chance
+        surprise += 2 * np.log(len(given.classes))
     for rule in filter(None, rules):
         tells = rule.strength >= strength or (enough is not None and rule.coverage >= enough and rule.is_pure)
         if tells and rule.surprise >= surprise:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pipelines.roles.clues import classes_if_few, is_opinion
 from pipelines.roles.words import are_answers, listed, plain
+from pipelines.tables.limits import FEW_CLASSES
 from pipelines.tables.spellings import PLAIN_NUMBER, Categories, fold
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_classes
@@ -33,7 +34,8 @@ def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
         name: agreement
         for name in names
         if len(table.distinct(name).cells) <= 4 * len(given.names) + 4
-        if (classes := classes_if_few(table, name)) and (agreement := _agreement(classes, given))
+        if (classes := classes_if_few(table, name, most=max(FEW_CLASSES, 2 * len(given.names))))
+        and (agreement := _agreement(classes, given))
     }
     alike = [kappa for _, kappa, same_words in measured.values() if same_words]
     numbered = all(map(PLAIN_NUMBER.fullmatch, given.names))

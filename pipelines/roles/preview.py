@@ -6,6 +6,7 @@ import numpy as np
 
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
+from pipelines.roles.clues import classes_if_few, is_label
 from pipelines.roles.facts import ColumnFacts, HeadLine, Preview, Skipped
 from pipelines.roles.labels import positive_of
 from pipelines.roles.splits import read_parts
@@ -68,15 +69,24 @@ def _describe_column(table: Table, name: str) -> ColumnFacts:
     else:
         missing = (table.text(name).str.strip() == "").to_numpy()
     facts.missing = int(missing.sum())
-    if not problems["label"]:
-        classes = values.read_classes(table, name)
-        counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
-        facts.classes = list(zip(classes.names, counts, strict=True))
-        facts.label_remarks = remarks.label_remarks(table, name, classes)
-        facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
-    for listed in (facts.remarks, facts.label_remarks):  # they are shown beside the column's name
-        listed[:] = [remark.removeprefix(f"Column {shorten(name)}: ") for remark in listed]
+    facts.remarks = _beside(name, facts.remarks)
+    # A table can have thousands of columns of counts. Their values are listed once one is made a label.
+    if not problems["label"] and (column.kind != "number" or classes_if_few(table, name) or is_label(name)):
+        list_classes(table, facts)
     return facts
+
+
+def list_classes(table: Table, facts: ColumnFacts) -> None:
+    name, classes = facts.name, values.read_classes(table, facts.name)
+    counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
+    facts.classes = list(zip(classes.names, counts, strict=True))
+    facts.label_remarks = _beside(name, remarks.label_remarks(table, name, classes))
+    facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
+
+
+def _beside(name: str, sentences: list[str]) -> list[str]:
+    """As they are shown beside the column's name."""
+    return [sentence.removeprefix(f"Column {shorten(name)}: ") for sentence in sentences]
 
 
 def _unit(table: Table, name: str) -> str:

@@ -9,6 +9,7 @@ from pipelines.roles.data import is_categorical
 from pipelines.roles.evidence import SUBJECT, Evidence
 from pipelines.roles.labels import likely_labels, positives
 from pipelines.roles.leaks import safe_to_show
+from pipelines.roles.probabilities import find_columns, find_echoes, match_classes
 from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions, Roles
 from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
@@ -22,7 +23,9 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
     )
     stated = {role: name for role in SINGLE_ROLES if (name := getattr(said, role)) is not None}
     named = {role: table.find(name) if name else None for role, name in stated.items()}
-    usable = [name for name in table.names if name not in {*labels, *ignore, *named.values()}]
+    own = find_columns(table, said.probabilities)
+    taken = {*labels, *named.values(), *own}
+    usable = [name for name in table.names if name not in taken and name not in ignore]
     claimed = set(chosen) if said.features is not None else kind.claim(usable)
     declared = {*keep, *categorical, *numeric, *(claimed or ())}
     free = [name for name in usable if name not in declared]
@@ -33,10 +36,19 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
 
     evidence = Evidence(table, labels, [name for name in free if name not in labels], named)
     evidence.drop_unreadable()
-    evidence.find_opinions([name for name in table.names if name not in {*labels, *named.values()}], is_open)
+    evidence.find_opinions(
+        [name for name in table.names if name not in taken and name not in labels], is_open
+    )
     if "group" not in named and (subject := kind.subject(evidence.free)):
         evidence.take(subject, SUBJECT, "group")
     evidence.find_plain_cases()
+    positive, split = positives(table, labels, said.positive), evidence.single.get("split")
+    if own:
+        so_far = Roles(labels, (), positive=positive, split=split, probabilities=own)
+        own = match_classes(table, so_far)
+        for name in find_echoes(table, evidence.free, replace(so_far, probabilities=own)):
+            evidence.take(name, "repeats what your model says")
+            evidence.opinions.append(name)
     evidence.find_ids(is_open)
     settled = [name for name in usable if name in declared and name not in {*categorical, *evidence.opinions}]
     evidence.find_subjects(settled, kind.has_subjects)
@@ -53,7 +65,10 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
         tuple(name for name in table.names if name in wanted and name not in opinions),
         categorical=categorical,
         numeric=numeric,
-        positive=positives(table, labels, said.positive),
+        positive=positive,
+        # A model's probabilities for the rows that it was trained on would flatter it.
+        test_only=bool(split and (said.split or own)),
+        probabilities=own,
         opinions=opinions,
         **evidence.single,  # type: ignore[arg-type]
     )

@@ -26,7 +26,7 @@ class RoleOptions(Options):
     split: str | Literal[False] | None = option(
         None,
         "Train/test split",
-        "Says train or test. Studies use it; an audit makes its own folds.",
+        "Says train or test. The model learns from the training rows, and is judged on the test rows.",
         metavar="COL",
     )
     features: Sequence[str] | None = option(None, "Features", "Use only these.", metavar="COL")
@@ -40,6 +40,13 @@ class RoleOptions(Options):
     )
     positive: str | Mapping[str, str] | None = option(
         None, "Positive class", "Of two classes, the one that PRAUC and F1 are for.", metavar="CLASS"
+    )
+    probabilities: Sequence[str] = option(
+        (),
+        "Your model's probabilities",
+        "Audit your own model: a column for each class, or one for the positive class. Write COL=CLASS "
+        "where a name does not tell the class; 'p_*' takes all that start alike.",
+        metavar="COL",
     )
 
 
@@ -59,13 +66,19 @@ class Roles:
     split: str | None = None
     opinions: tuple[str, ...] = ()  # others' labels for the same rows: never features, never shown
     near_copies: bool = False  # whether they are held out together, in place of a group column
+    test_only: bool = False  # whether the audit is of the split's test rows
+    probabilities: dict[str, str] = field(default_factory=dict)  # the user's model: each column's class
 
-    def check(self) -> None:
+    def check(self, *, needs_features: bool = True) -> None:
         """A proposal may fall short of this; an audit may not."""
         if not self.labels:
             raise InputError("Choose at least one label column.")
         others = {"a feature": self.features, "the id": [self.id], "the group": [self.group]}
         others |= {"the rater": [self.rater], "the split": [self.split], "shown to experts": self.shown}
+        for name in self.probabilities:
+            for role, names in (others | {"a label": self.labels}).items():
+                if name in names:
+                    raise InputError(f"Column {name!r} holds a model's probabilities, so cannot be {role}.")
         for name in self.labels:
             for role, names in others.items():
                 if name in names:
@@ -79,7 +92,7 @@ class Roles:
             raise InputError(f"Column {self.id!r} cannot be both the id and a feature.")
         if both := set(self.categorical) & set(self.numeric):
             raise InputError(f"Column {both.pop()!r} cannot be both categorical and numeric.")
-        if not self.features:
+        if needs_features and not (self.features or self.probabilities):
             raise InputError("No feature column is left. The model needs a column of numbers or categories.")
 
     def for_method(self, method: str) -> "Roles":

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.errors import InputError
+from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.roles.words import NO, YES, are_answers, listed, plain
 from pipelines.tables.spellings import shorten
 from pipelines.tables.table import Table
@@ -51,6 +52,17 @@ def read_parts(table: Table, name: str) -> pd.Series:
             "codes, with the one for training on most rows."
         )
     return pd.Series(np.array(meanings, object)[table.distinct(name).indices], dtype="str", name=name)
+
+
+def only_test_rows(label: LabelColumn, parts: pd.Series) -> LabelColumn:
+    label = label.without((parts != "test").to_numpy())
+    if len(np.unique(label.codes[label.codes != NO_LABEL])) < 2:
+        raise InputError(
+            f"The test rows of {shorten(str(parts.name))} need labels of at least two classes in "
+            f"{shorten(label.name)}. Add rows, or audit the whole table.",
+            "split",
+        )
+    return label
 
 
 def _meanings(table: Table, name: str, is_certain: bool) -> list[str] | None:

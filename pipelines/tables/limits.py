@@ -7,7 +7,9 @@ MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
-MAX_CLASSES = 50
+MAX_CLASSES = 500
+FEW_CLASSES = 50  # more need rows to spare, and get simpler models
+MAX_PROBABILITIES = 25_000_000  # rows times classes, if those are not few
 MAX_CATEGORIES = 1_000
 
 

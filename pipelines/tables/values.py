@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError
 from pipelines.labelled import LabelColumn
-from pipelines.tables.limits import MAX_CATEGORIES, MAX_CLASSES
+from pipelines.tables.limits import FEW_CLASSES, MAX_CATEGORIES, MAX_CLASSES, MAX_PROBABILITIES
 from pipelines.tables.spellings import (
     TRUTHS,
     Categories,
@@ -28,11 +29,11 @@ NO_LABEL_MARKS = ("?", "#N/A", "#NV", "#NULL!", "#VALUE!", "#REF!")
 NO_CATEGORY_MARKS = ("NA", "N/A", "NaN", "null", "<NA>", *NO_LABEL_MARKS[1:])
 DOTS = re.compile(r"\.[a-z.]?")  # how SAS and Stata write a missing value
 CODES = re.compile(r"-[7-9]|-?(9+[7-9]|77+|88+)")  # surveys count down from -9, 99 or 999
-MAX_SPELLINGS = 4 * MAX_CLASSES  # a column with more is refused before they are compared one by one
+SPELLINGS_A_CLASS = 4  # a column with more is refused before they are compared one by one
 
 
 def read_classes(table: Table, name: str) -> Categories:
-    if (variety := len(table.distinct(name).cells)) > MAX_SPELLINGS:
+    if (variety := len(table.distinct(name).cells)) > SPELLINGS_A_CLASS * MAX_CLASSES:
         raise _too_varied(name, variety, MAX_CLASSES, "a label column")
     marks = (*NO_LABEL_MARKS, *table.options.missing, *placeholders(table, name))
     keys = _class_keys(table, name) - set(map(fold, marks))
@@ -64,9 +65,14 @@ def _class_keys(table: Table, name: str) -> set[str]:
 
 
 def read_label(table: Table, name: str, positive: str | None = None) -> LabelColumn:
+    if (variety := len(table.distinct(name).cells)) > FEW_CLASSES and _is_measurement(table, name):
+        raise InputError(
+            f"Column {shorten(name)} has {variety:,} different values, most with decimals, as a measurement "
+            "has. Choose another column, or group its values."
+        )
     classes = read_classes(table, name)
-    if len(classes.names) > MAX_CLASSES:
-        raise _too_varied(name, len(classes.names), MAX_CLASSES, "a label column")
+    if len(classes.names) > FEW_CLASSES:
+        _check_many(table, name, len(classes.names))
     if len(classes.names) < 2:
         found = f"only the class {some(classes.names)}" if classes.names else "no labels"
         problem = f"Label column {shorten(name)} has {found}; it needs two classes or more."
@@ -77,6 +83,29 @@ def read_label(table: Table, name: str, positive: str | None = None) -> LabelCol
         return LabelColumn(name, classes.names, classes.codes)
     chosen = classes.names[1] if positive is None else find_name(positive, classes.names, f"{name} class")
     return LabelColumn(name, classes.names, classes.codes, classes.names.index(chosen))
+
+
+def _is_measurement(table: Table, name: str) -> bool:
+    """Codes such as 250.01 are told from it by having many rows each."""
+    with suppress(InputError):  # a question about its decimal mark
+        fractions = (table.column(name).numbers % 1 > 0).mean() > 0.5
+        return bool(fractions and 5 * len(table.distinct(name).cells) > len(table))
+    return False
+
+
+def _check_many(table: Table, name: str, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise _too_varied(name, count, MAX_CLASSES, "a label column")
+    if 2 * count > len(table):
+        raise InputError(
+            f"Column {shorten(name)} has {count:,} different values in {len(table):,} rows, too few rows "
+            "for that many classes. Choose another column, or group its values."
+        )
+    if count * len(table) > MAX_PROBABILITIES:
+        raise InputError(
+            f"Column {shorten(name)} has {count:,} classes, for which the limit is "
+            f"{MAX_PROBABILITIES // count:,} rows. Remove rows, or group its values."
+        )
 
 
 def read_categories(table: Table, name: str) -> Categories:

@@ -19,7 +19,9 @@ ROLES = {
     "id": "Row id",
     "group": "Subject group",
     "rater": "Original rater",
-    "split": "Train/test split",
+    "split": "Split: audit all rows",
+    "test_split": "Split: audit the test rows",
+    "probability": "Your model's probability",
     "ignored": "Ignored",
 }
 UNDECIDED = "undecided"  # the role of a column in doubt, until the admin chooses one
@@ -31,7 +33,11 @@ DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
 class ColumnChange(Options):
     """Whatever is left out stays."""
 
-    role: Literal["number", "category", "id", "group", "rater", "split", "ignored"] | None = None
+    role: (
+        Literal["number", "category", "id", "group", "rater", "split", "test_split", "probability", "ignored"]
+        | None
+    ) = None
+    probability_of: str | None = option(None, "Class", "Of a probability. If empty, the name has to tell it.")
     shown: bool | None = option(None, "Shown", "Whether experts see the column.")
     positive: str | None = option(None, "Positive class", "Of a label with two classes.")
     name: str | None = option(None, "Name", "What experts see in place of the column's name.")
@@ -55,6 +61,11 @@ class ColumnChoice:
     is_opinion: bool = False  # unless it is made a feature
     gives_away: bool = False
     error: str = ""
+    probability_of: str = ""
+
+    @property
+    def single_role(self) -> str:
+        return _single(self.role)
 
     @property
     def is_bundle(self) -> bool:
@@ -63,12 +74,14 @@ class ColumnChoice:
     @property
     def offered_roles(self) -> list[tuple[str, str]]:
         roles = [(role, ROLES[role]) for role in (("number", "ignored") if self.is_bundle else ROLES)]
+        if self.about.kind != "number":
+            roles = [each for each in roles if each[0] != "probability" or self.role == "probability"]
         return [(UNDECIDED, "Choose…"), *roles] if self.role == UNDECIDED else roles
 
     @property
     def decision(self) -> str:
         """Why it is no feature, if the admin has not made it one."""
-        if not self.reason or self.role not in ("ignored", *SINGLE_ROLES):
+        if not self.reason or self.single_role not in ("ignored", *SINGLE_ROLES):
             return ""
         return f"{'Left out' if self.role == 'ignored' else 'No feature,'} because it {self.reason}."
 
@@ -104,6 +117,7 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     display=dataset.display.get(name, Display(unit="" if dataset.roles else about.unit)),
                     reason=dataset.proposal.reasons.get(name, ""),
                     question=questions.get(name, ""),
+                    probability_of=roles.probabilities.get(name, ""),
                     is_opinion=name in dataset.proposal.opinions,
                     error=about.problems["label"] if name in roles.labels else "",
                     gives_away=name in (*proposed.features, *dataset.proposal.giveaways)
@@ -120,19 +134,23 @@ def changed(
     """The choices with exactly these labels and with these changes, each with what is wrong with it."""
     if unknown := {*labels, *changes} - {choice.title for choice in choices}:
         raise InputError(f"The table has no column {min(unknown)!r}.")
-    taken = {change.role for change in changes.values()} & set(SINGLE_ROLES)
+    taken = {_single(change.role or "") for change in changes.values()} & set(SINGLE_ROLES)
     after: list[ColumnChoice] = []
     for choice in choices:
         change = changes.get(choice.title, ColumnChange())
         if choice.title in labels and change.role:
             raise InputError(f"Column {choice.title!r} cannot be a label and have another role.")
-        role = change.role or ("ignored" if choice.role in ("label", *taken) else choice.role)
+        role = change.role or ("ignored" if choice.single_role in ("label", *taken) else choice.role)
         role = "label" if choice.title in labels else role
         texts = {key: text.strip() for key in DISPLAY_LENGTHS if (text := getattr(change, key)) is not None}
+        shown = choice.shown and role in (choice.role, *FEATURES) if change.shown is None else change.shown
         choice = replace(
             choice,
             role=role,
-            shown=choice.shown and role in (choice.role, *FEATURES) if change.shown is None else change.shown,
+            shown=shown and role != "probability",
+            probability_of=choice.probability_of
+            if change.probability_of is None
+            else change.probability_of.strip(),
             positive=change.positive or choice.positive,
             display=replace(choice.display, **texts),
         )
@@ -145,7 +163,12 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
         raise InputError(errors[0])
 
     def having(*roles: str) -> tuple[str, ...]:
-        return tuple(name for choice in choices if choice.role in roles for name in choice.names)
+        return tuple(
+            name
+            for choice in choices
+            if {choice.role, choice.single_role} & {*roles}
+            for name in choice.names
+        )
 
     id, group, rater, split = (next(iter(having(role)), None) for role in SINGLE_ROLES)
     return Roles(
@@ -155,6 +178,8 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
         group=group,
         rater=rater,
         split=split,
+        test_only=bool(split and having("test_split", "probability")),
+        probabilities={one.title: one.probability_of for one in choices if one.role == "probability"},
         opinions=tuple(one.title for one in choices if one.is_opinion and one.role == "ignored"),
         categorical=having("category"),
         numeric=having("number"),
@@ -163,9 +188,17 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
     )
 
 
+def _single(role: str) -> str:
+    return "split" if role == "test_split" else role
+
+
 def _role(about: ColumnFacts, roles: Roles) -> str:
     if about.name in roles.labels:
         return "label"
+    if about.name in roles.probabilities:
+        return "probability"
+    if about.name == roles.split and roles.test_only:
+        return "test_split"
     if about.name in roles.features:
         return "category" if roles.is_categorical(about.name, about.kind) else "number"
     return next((role for role in SINGLE_ROLES if getattr(roles, role) == about.name), "ignored")
@@ -174,10 +207,13 @@ def _role(about: ColumnFacts, roles: Roles) -> str:
 def _error(choice: ColumnChoice, earlier: list[ColumnChoice]) -> str:
     if choice.role not in dict(choice.offered_roles):
         return f"Choose a role for “{choice.title}”."
-    if problem := choice.about.problems.get(choice.role):
+    if problem := choice.about.problems.get(choice.single_role):
         return problem
-    if choice.role in SINGLE_ROLES and any(other.role == choice.role for other in earlier):
-        return f"Only one column can be the {ROLES[choice.role].lower()}. Give “{choice.title}” another role."
+    if choice.single_role in SINGLE_ROLES and any(
+        other.single_role == choice.single_role for other in earlier
+    ):
+        role = ROLES[choice.role].lower().partition(":")[0]
+        return f"Only one column can be the {role}. Give “{choice.title}” another role."
     if choice.role == "label" and choice.about.positive and choice.positive not in choice.about.class_names:
         return f"Choose the positive class of “{choice.title}”."
     for key, text in asdict(choice.display).items():

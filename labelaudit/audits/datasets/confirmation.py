@@ -62,8 +62,9 @@ def confirm_columns(
         raise UndecidedError(after)
     roles_of(after).check()
     roles, on_hiding = _without_stale_ticks(dataset, before, after)
+    roles, on_model = _with_classes(dataset, roles)
     roles = replace(roles, near_copies=near_copies and dataset.proposal.roles.near_copies)
-    if roles.near_copies and not were_found:
+    if roles.near_copies and not (were_found or roles.probabilities):
         notices.append(NEAR_COPIES)
     dataset.roles, dataset.input = roles, kind
     dataset.display = {choice.title: choice.display for choice in after if choice.display}
@@ -72,10 +73,29 @@ def confirm_columns(
         if stored.reading != dataset.reading:
             raise InputError("The file has been read again meanwhile. Check the columns once more.")
         dataset.verdicts = stored.verdicts + _hidden_by_name(before, changes, roles)
-        dataset.save(update_fields=["proposal", "roles", "display", "input", "verdicts"])
+        dataset.save(update_fields=["preview", "proposal", "roles", "display", "input", "verdicts"])
         record(dataset, admin, "confirmed the column roles")
         notices += match_images_again(dataset)
-    return notices + on_opinions + on_hiding
+    return notices + on_model + on_opinions + on_hiding
+
+
+def _with_classes(dataset: Dataset, roles: Roles) -> tuple[Roles, list[str]]:
+    """Settle the class of each probability, and list those of any label for which the preview has none."""
+    from pipelines.roles.account import classes_read
+    from pipelines.roles.preview import list_classes
+    from pipelines.roles.probabilities import match_classes
+
+    assert dataset.preview
+    for about in dataset.preview.columns:
+        if about.name in roles.labels and not about.classes:
+            list_classes(load_table(dataset), about)
+    if not roles.probabilities:
+        return roles, []
+    roles = replace(roles, probabilities=match_classes(load_table(dataset), roles))
+    notices = [classes_read(roles.probabilities)]
+    if roles.test_only:
+        notices.append(f"Only the rows that “{roles.split}” marks as test are audited.")
+    return roles, notices
 
 
 def _proposed_anew(
@@ -108,16 +128,19 @@ def _proposed_anew(
         for role in SINGLE_ROLES
         if {getattr(wanted, role), getattr(was, role)} & decided
     }
-    used = {*wanted.labels, *wanted.features, *single.values()}
+    used = {*wanted.labels, *wanted.features, *single.values(), *wanted.probabilities}
     said = RoleOptions(
         label=wanted.labels,
         ignore=sorted(decided - used),
         categorical=[name for name in wanted.categorical if name in decided],
         numeric=[name for name in wanted.numeric if name in decided],
+        probabilities=[f"{name}={each}" for name, each in wanted.probabilities.items()],
         **single,  # type: ignore[arg-type]
     )
     proposal = propose_for_experts(load_table(dataset), said, kind)
     reasons = {name: why for name, why in earlier.reasons.items() if name in decided} | proposal.reasons
+    # Naming the split is not enough here, where the admin has two roles for it to choose from.
+    proposal = replace(proposal, roles=replace(proposal.roles, test_only=False))
     dataset.proposal = replace(proposal, reasons=reasons, decided=tuple(sorted(decided)))
     current, notices = [], []
     for choice, new in zip(before, column_choices(dataset, dataset.proposal.roles), strict=True):
@@ -170,7 +193,7 @@ def _without_stale_ticks(
             continue
         # A tick that was set for other roles is not a decision to show the column now.
         outdated = old.shown and (new_labels or old.role != new.role)
-        if outdated and (new.title not in safe or (new.role in SINGLE_ROLES and old.role != new.role)):
+        if outdated and (new.title not in safe or (new.single_role in SINGLE_ROLES and old.role != new.role)):
             hidden.append(new.title)
         elif new.title not in safe and not allowed.get(new.title):
             risky.append(new.title)

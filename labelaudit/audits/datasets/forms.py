@@ -81,6 +81,7 @@ def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[s
         changes[choice.title] = ColumnChange(
             role=None if is_left else role,  # type: ignore[arg-type]
             shown=None if (role, shown) == (choice.role, choice.shown) else shown,
+            probability_of=data.get(f"class-{index}", "").replace("\0", ""),
             positive=data.get(f"positive-{index}"),
             **posted,
         )

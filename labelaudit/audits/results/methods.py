@@ -1,13 +1,14 @@
 """The methods paragraphs and the record of what produced a result, from the run's own settings."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
 import pandas as pd
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.panel_methods import panel_sentences
+from labelaudit.audits.runs import files
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
 from pipelines.audit.methods import method_of
@@ -15,7 +16,9 @@ from pipelines.audit.parts import RANDOM_FLAG_EVERY
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
+from pipelines.labelled import TRAINING_ONLY
 from pipelines.sections import Chart, Listing, Section
+from pipelines.tables.limits import FEW_CLASSES
 from surveys.api import AnswerRecord, DecisionRecord
 
 LIBRARIES = ("labelaudit", "numpy", "scipy", "pandas", "scikit-learn", "cleanlab")
@@ -50,28 +53,55 @@ def _named(names: Sequence[str], noun: str) -> str:
 
 
 def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
+    row = "labelled row" if run.fold_count > 1 else "audited row"
     columns = "; ".join(
-        f"{each.label} ({counted(each.labelled_rows, 'labelled row')}, {len(each.classes)} classes"
+        f"{each.label} ({counted(each.labelled_rows, row)}, {len(each.classes)} classes"
         + (f", with “{each.positive}” as the positive class)" if each.positive else ")")
         for each in summaries
     )
-    grouping = f", keeping rows with the same {run.roles.group} in one fold" if run.roles.group else ""
-    if run.roles.for_method(run.method).near_copies:
-        grouping = ", keeping rows that are near-copies of each other in one fold"
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "
         f"{version('labelaudit')}: {columns}.",
         run.previous
         and f"This was round {run.round}: its given labels were the corrected labels of the round before.",
-        f"Held-out probabilities came from {describe_model(run)}, in stratified {FOLDS}-fold cross-validation"
-        f"{grouping} (seed {run.seed}).",
-        run.roles.opinions
-        and f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}.",
-        method_of(run.settings).describe(),
-        "Each fold was also trained with confident learning, which drops the training rows that cleanlab "
-        "disputes in an inner cross-validation.",
+        run.roles.test_only and f"Only the rows marked as test in {run.roles.split} were audited and scored.",
+        *(_trained_model(run, summaries) if run.trainings else _own_model(run)),
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
+
+
+def _trained_model(run: Run, summaries: Sequence[LabelSummary]) -> Iterator[str]:
+    if run.roles.test_only:
+        counts = {int((files.load_folds(run, n) == TRAINING_ONLY).sum()) for n in range(len(summaries))}
+        design = f"trained once, on {' or '.join(f'{n:,}' for n in sorted(counts))} rows marked as training"
+        if run.roles.group:
+            design += f" that share no {run.roles.group} with a test row"
+    else:
+        design = f"in stratified {FOLDS}-fold cross-validation"
+        if run.roles.for_method(run.method).near_copies:
+            design += ", keeping rows that are near-copies of each other in one fold"
+        elif run.roles.group:
+            design += f", keeping rows with the same {run.roles.group} in one fold"
+    yield f"Held-out probabilities came from {describe_model(run)}, {design} (seed {run.seed})."
+    if run.roles.opinions:
+        yield f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}."
+    yield method_of(run.settings).describe(max(len(each.classes) for each in summaries))
+    yield (
+        f"{'The model' if run.roles.test_only else 'Each fold'} was also trained with confident learning, "
+        "which drops the training rows that cleanlab disputes in an inner cross-validation."
+    )
+
+
+def _own_model(run: Run) -> Iterator[str]:
+    columns = [f"{name} for “{each}”" for name, each in run.roles.probabilities.items()]
+    yield (
+        f"Class probabilities came from the user's own model, in {_named(columns, 'column')} of the table. "
+        "labelaudit trained no model, and could not check that they were held out from training."
+    )
+    yield from files.load_data(run, with_features=False).cautions
+    if run.roles.opinions:
+        yield f"The experts did not see {_named(run.roles.opinions, 'other opinion')}."
+    yield method_of(run.settings).flagging
 
 
 def _survey(
@@ -165,20 +195,25 @@ def _screened(run: Run) -> str:
 
 
 def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary]) -> str:
+    has_folds = run.fold_count > 1
     text = (
-        "Folds and predictions did not change with the review. Each row was assigned its most probable "
-        "class. PRAUC (average precision), F1, MCC and accuracy are given as mean ± SD over folds, on given "
-        "and on corrected labels. "
+        f"{'Folds and predictions' if has_folds else 'Predictions'} did not change with the review. Each row "
+        "was assigned its most probable class. PRAUC (average precision), F1, MCC and accuracy are given "
+        f"{'as mean ± SD over folds' if has_folds else 'over all audited rows'}, on given and on corrected "
+        "labels. "
     )
     sampled = (selection.inclusion_probability[selection.control] < 1).any() or _unanswered(summaries)
     if sampled and any(each.wrong_labels_left for each in summaries):
         text += (
-            "Their values under a review of every row were estimated over the pooled folds with a "
+            "Their values under a review of every row were estimated"
+            f"{' over the pooled folds' * has_folds} with a "
             "model-assisted difference estimator, weighting controls by their inverse inclusion "
             f"probabilities. Its 95% intervals are percentiles of {DRAWS:,} gamma-weighted bootstrap draws, "
             "widened to allow for a third of a change that no control showed. Unresolved items count as "
             "reviewed and unchanged. "
         )
+        if any(len(each.classes) > FEW_CLASSES for each in summaries):
+            text += f"With over {FEW_CLASSES} classes, the controls corrected each metric to first order. "
         if _unanswered(summaries):
             text += (
                 "Items with votes but no decision stayed in the sample, with the chance of each outcome "
@@ -187,10 +222,11 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
                 "of having been reached, and the allowance rose by their share, up to half a change. "
             )
     units = "sets of near-copies" if run.roles.for_method(run.method).near_copies else "rows"
+    if run.trainings:
+        units = "subjects" if run.roles.group else units
+        text += f"Differences between models have paired bootstrap intervals over {units}. "
     return (
-        f"{text}Differences between models have paired bootstrap intervals over "
-        f"{'subjects' if run.roles.group else units}. Agreement is Cohen's kappa with a Dirichlet "
-        "posterior interval; shares have Wilson intervals."
+        f"{text}Agreement is Cohen's kappa with a Dirichlet posterior interval; shares have Wilson intervals."
     )
 
 

@@ -18,7 +18,6 @@ from labelaudit.audits.runs.steps import fold_key
 from labelaudit.jobs import files
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.selection import Selection
-from pipelines.audit.settings import FOLDS
 from pipelines.labelled import LabelColumn, LabelledData
 
 
@@ -26,11 +25,19 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
     arrays = {"codes": np.array([label.codes for label in data.labels]), "folds": np.array(folds, np.int8)}
     if data.groups is not None:
         arrays["groups"] = data.groups
+    arrays |= {f"aside-{n}": one.aside for n, one in enumerate(data.labels) if one.aside is not None}
+    own = {
+        f"{fold_key(n, 'plain', 0)}.npz": files.pack_arrays({"probabilities": matrix[folds[n] == 0]})
+        for n, matrix in enumerate(data.probabilities)
+    }
+    if data.cautions:
+        arrays["cautions"] = np.array(data.cautions)
     labels = [{"name": one.name, "classes": one.classes, "positive": one.positive} for one in data.labels]
     frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
     return {
         "labels.json": json.dumps(labels).encode(),
         "labels.npz": files.pack_arrays(arrays),
+        **own,
         **{f"{name}.arrow": _pack_frame(frame) for name, frame in frames.items() if frame is not None},
     }
 
@@ -38,18 +45,21 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
 def load_labels(run: Run) -> tuple[LabelColumn, ...]:
     """The given labels of this round: in a later round, the corrected labels of the one before."""
     described = json.loads(files.load(run.scope, "labels.json"))
+    arrays = _load_arrays(run, "labels")
     return tuple(
-        LabelColumn(label["name"], tuple(label["classes"]), codes, label["positive"])
-        for label, codes in zip(described, _load_arrays(run, "labels")["codes"], strict=True)
+        LabelColumn(one["name"], tuple(one["classes"]), codes, one["positive"], arrays.get(f"aside-{n}"))
+        for n, (one, codes) in enumerate(zip(described, arrays["codes"], strict=True))
     )
 
 
 def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
+    arrays = _load_arrays(run, "labels")
     return LabelledData(
         features=_load_frame(run, "features") if with_features else pd.DataFrame(),
         labels=load_labels(run),
         ids=load_text_column(run, "ids"),
-        groups=_load_arrays(run, "labels").get("groups"),
+        groups=arrays.get("groups"),
+        cautions=tuple(map(str, arrays.get("cautions", ()))),
         raters=load_text_column(run, "raters"),
     )
 
@@ -64,7 +74,7 @@ def load_folds(run: Run, position: int) -> np.ndarray:
 
 
 def load_fold_outputs(run: Run, position: int, training: str) -> list[dict[str, np.ndarray]]:
-    return [_load_arrays(run, fold_key(position, training, fold)) for fold in range(FOLDS)]
+    return [_load_arrays(run, fold_key(position, training, fold)) for fold in range(run.fold_count)]
 
 
 def load_probabilities(run: Run, position: int, training: str) -> np.ndarray:

@@ -22,12 +22,12 @@ from pipelines.audit.methods import method_of
 from pipelines.audit.settings import Effort
 from pipelines.audit.training import train_fold
 from pipelines.progress import Progress
-from pipelines.roles.data import prepare
+from pipelines.roles.audited import prepare_audit
 
 
 def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
     run = Run.objects.get(pk=run_id)
-    data = prepare(load_table(run.dataset), run.roles.for_method(run.method))
+    data = prepare_audit(load_table(run.dataset), run.roles.for_method(run.method))
     if run.compared_with:
         data = replace(data, labels=files.load_labels(run.compared_with))
         folds = [files.load_folds(run.compared_with, position) for position in range(len(data.labels))]

@@ -102,6 +102,8 @@ def start_comparison(run: Run, admin: User, features: Sequence[str], classifier:
     dataset, run = run.dataset.locked(), run.reviewed_run
     if run.state != Run.State.DONE:
         raise InputError("A comparison needs the corrected labels of a finished audit.")
+    if not run.trainings:
+        raise InputError("A run on your own probabilities trains nothing, so it takes no comparison.")
     settings = {name: getattr(run, name) for name in (*KEPT_SETTINGS, "round")}
     settings |= {"roles": replace(run.roles, features=tuple(features)), "classifier": classifier}
     return _start(dataset, admin, f"started a comparison with {run}", [], settings | {"compared_with": run})

@@ -8,7 +8,6 @@ from labelaudit.audits.runs.steps import fold_key
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.progress import lacks_worker
 from labelaudit.jobs.schedule import Schedule
-from pipelines.audit.settings import FOLDS, TRAININGS
 from pipelines.audit.summary import Yield
 from surveys import api as surveys
 
@@ -54,8 +53,8 @@ def run_status(run: Run) -> Status:
         return "done" if f"{key}.npz" in schedule.files else getattr(schedule.jobs.get(key), "state", "")
 
     folds = [
-        FoldLine(label, training, [state(fold_key(n, training, fold)) for fold in range(FOLDS)])
-        for training in TRAININGS
+        FoldLine(label, training, [state(fold_key(n, training, fold)) for fold in range(run.fold_count)])
+        for training in run.trainings
         for n, label in enumerate(run.label_names)
     ]
     progress = surveys.progress(run.survey_id) if run.survey_id else None

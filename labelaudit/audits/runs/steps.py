@@ -2,7 +2,6 @@
 
 from labelaudit.audits.models import Run
 from labelaudit.jobs.schedule import Step
-from pipelines.audit.settings import FOLDS
 from surveys import api as surveys
 
 
@@ -11,21 +10,23 @@ def fold_key(position: int, training: str, fold: int) -> str:
 
 
 def prepare(run: Run) -> list[Step]:
-    return [Step("prepare", "Splitting the rows into folds", small=run.is_small, makes="labels.npz")]
+    title = "Splitting the rows into folds" if run.fold_count > 1 else "Reading the rows to audit"
+    return [Step("prepare", title, small=run.is_small, makes="labels.npz")]
 
 
 def train(run: Run, training: str) -> list[Step]:
     return [
         Step(
             "fold",
-            f"{name}, {training} training, fold {fold + 1}",
+            f"{name}, {training} training" + f", fold {fold + 1}" * (run.fold_count > 1),
             key := fold_key(position, training, fold),
             {"position": position, "training": training, "fold": fold},
             run.is_small,
             makes=f"{key}.npz",
         )
         for position, name in enumerate(run.label_names)
-        for fold in range(FOLDS)
+        for fold in range(run.fold_count)
+        if training in run.trainings
     ]
 
 

@@ -22,7 +22,6 @@ from labelaudit.audits.runs.panel import is_known, known_experts
 from labelaudit.audits.runs.status import is_decided, run_status, yield_so_far
 from labelaudit.audits.runs.verdicts import held_by
 from labelaudit.audits.sections import load_section
-from pipelines.audit.settings import FOLDS
 from pipelines.errors import InputError
 
 STAGES = ("Train and flag", "Experts recheck", "Score", "Results")
@@ -69,13 +68,13 @@ def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     status = run_status(run)
     now = f"{run.state}-{status.phase}".rstrip("-")
-    context = {"run": run, **vars(status), "fold_numbers": range(1, FOLDS + 1), "now": now}
+    context = {"run": run, **vars(status), "fold_numbers": range(1, run.fold_count + 1), "now": now}
     if shown := request.GET.get("shown"):
         if shown != now:
             return HttpResponseClientRedirect(run.get_absolute_url())
         return render(request, "audits/runs/_status.html", context)
     context |= {
-        "stages": STAGES,
+        "stages": STAGES if run.trainings else ("Flag", *STAGES[1:]),
         "phase": status.phase,
         "held": held_by(run),
         "stage": STAGE_OF_STATE.get(run.state),
@@ -149,6 +148,8 @@ def replace_expert(request: SignedInRequest, run_id: int) -> HttpResponse:
 @admin_required
 def add_comparison(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id).reviewed_run
+    if not run.trainings:
+        return redirect("audits:compare", run.pk)
     form = ComparisonForm(run, request.POST or None)
     if form.is_valid():
         return _act(request, run, lambda: start_comparison(run, request.user, **form.cleaned_data))

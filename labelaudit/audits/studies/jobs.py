@@ -61,8 +61,11 @@ def _inputs(study: Analysis) -> tuple[LabelledData, LabelColumn, np.ndarray | No
     if run := study.run:
         data = load_data(run.rounds()[0])
         label = corrected_labels(run)[run.label_names.index(request.label)]
-        data = replace(data, labels=(replace(data.label(label.name), classes=label.classes),))
-        corrected = label.codes
+        given = data.label(label.name)
+        data = replace(
+            data, labels=(replace(given, classes=label.classes, codes=given.all_codes, aside=None),)
+        )
+        corrected = label.all_codes
     else:
         data = prepare(table, request.roles)
     data = replace(data, features=data.features.drop(columns=request.split, errors="ignore"))

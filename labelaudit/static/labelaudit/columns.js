@@ -8,9 +8,25 @@ function summarise() {
   const lines = [...list.children];
   const labels = lines.filter((line) => roleOf(line) === "label").map((line) => line.dataset.name);
   const features = lines.filter(isFeature).reduce((sum, line) => sum + Number(line.dataset.columns), 0);
+  const own = lines.some((line) => roleOf(line) === "probability");
+  const model = own ? "your model" : `${features} feature${features === 1 ? "" : "s"}`;
   document.getElementById("role-summary").textContent = labels.length
-    ? `Audits ${labels.join(", ")} with ${features} feature${features === 1 ? "" : "s"}`
+    ? `Audits ${labels.join(", ")} with ${model}`
     : "Choose a label to audit";
+}
+
+// After `p_cat` or `cat_prob`, the columns named alike follow: a model can have hundreds.
+function markSiblings(line) {
+  const others = [...list.children].filter((other) => other !== line);
+  if (others.some((other) => roleOf(other) === "probability")) return;
+  const { name } = line.dataset;
+  const [start] = name.match(/^\D+?(?:[_ .:(-]|(?=\d))/) ?? [];
+  const [end] = name.match(/[_ .][^_ .]+$/) ?? [];
+  const open = others.filter((other) => other.querySelector(".if-probability") && roleOf(other) !== "label");
+  const alike = open.filter((other) => other.dataset.name.startsWith(start ?? name));
+  for (const other of alike.length ? alike : open.filter((each) => each.dataset.name.endsWith(end ?? name))) {
+    other.querySelector("select").value = "probability";
+  }
 }
 
 list.addEventListener("change", (event) => {
@@ -18,6 +34,7 @@ list.addEventListener("change", (event) => {
   const line = event.target.closest("li");
   const shown = line.querySelector("[type=checkbox]");
   shown.checked = isFeature(line) && shown.defaultChecked;
+  if (roleOf(line) === "probability") markSiblings(line);
   summarise();
 });
 summarise();

@@ -1,22 +1,19 @@
-"""Precision-recall curves, confusion matrices and the calibration plot."""
+"""Precision-recall curves and the calibration plot."""
 
 from collections.abc import Mapping
-from itertools import product
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
-from pipelines.audit.agreement import cross_table
-from pipelines.audit.findings.wording import TEST_LABEL_NAMES, TRAINING_NAMES
+from pipelines.audit.findings.wording import TEST_LABEL_NAMES
 from pipelines.audit.scenarios import Scenarios
-from pipelines.audit.settings import TRAININGS
+from pipelines.audit.settings import OWN
 from pipelines.charts import COLOURS, new_figure, to_svg
 from pipelines.sections import Chart
 
 RECALLS = np.linspace(0, 1, 101)
 CALIBRATION_BINS = 8
-MOST_ANNOTATED_CLASSES = 10
 LINE_STYLES = {"given": "--", "corrected": "-"}
 
 
@@ -35,9 +32,7 @@ def precision_recall_chart(scenarios: Scenarios, models: Mapping[str, np.ndarray
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
     figure.legend(loc="outside lower center", ncols=2, fontsize=9)
     caption = "How many of a class's rows are found (recall) against how many finds are right (precision). "
-    caption += "Higher is better. " + (
-        "Mean over the classes." if positive is None else "All folds together."
-    )
+    caption += "Higher is better. " + ("Mean over the classes." if positive is None else "All rows together.")
     return Chart("precision-recall", "Precision and recall", to_svg(figure), pd.concat(lines), caption)
 
 
@@ -49,38 +44,9 @@ def _precision(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return precision[np.searchsorted(recall, np.maximum(RECALLS, 1e-9))]
 
 
-def confusion_chart(scenarios: Scenarios) -> Chart:
-    labelled, classes = scenarios.review.labelled, scenarios.label.classes
-    side = min(4.4 + 0.4 * len(classes), 9)
-    figure, lines = new_figure(side + 0.4, side - 0.4), []
-    panels = figure.subplots(2, 2, sharex=True, sharey=True).flat
-    names = [name if len(name) <= 18 else f"{name[:10]}…{name[-7:]}" for name in classes]
-    for axes, (training, test_labels) in zip(panels, product(TRAININGS, LINE_STYLES), strict=True):
-        sides = (scenarios.test_labels[test_labels], scenarios.probabilities[training])
-        actual, predicted = (values[labelled].argmax(axis=1) for values in sides)
-        table = cross_table(actual, predicted, len(classes))
-        shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
-        # A mesh stays vector graphics; an image would be embedded, which the pages' policy may block.
-        axes.pcolormesh(*[range(len(classes))] * 2, shares, cmap="Blues", vmin=0, vmax=1)
-        for (row, column), count in np.ndenumerate(table):
-            lines.append((training, test_labels, classes[row], classes[column], count))
-            if len(classes) <= MOST_ANNOTATED_CLASSES:
-                colour = "white" if shares[row, column] > 0.6 else "black"
-                axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour, size=9)
-        axes.set_title(f"{TRAINING_NAMES[training]}, {test_labels}", size=10)
-        axes.set_ylim(len(classes) - 0.5, -0.5)
-        axes.set_xticks(range(len(classes)), names, rotation=90 if len("".join(names)) > 24 else 0)
-        axes.set_yticks(range(len(classes)), names)
-    figure.supxlabel("Predicted", size=10)
-    figure.supylabel("Label", size=10)
-    data = pd.DataFrame(lines, columns=["training", "test_labels", "label", "predicted", "rows"])
-    caption = "Rows on the diagonal were predicted as labelled. Shading is the share of each label's rows."
-    return Chart("confusion", "Confusion matrices", to_svg(figure), data, caption)
-
-
 def calibration_chart(scenarios: Scenarios) -> Chart:
     labelled, positive = scenarios.review.labelled, scenarios.label.positive
-    held_out = scenarios.probabilities["plain"][labelled]
+    held_out = scenarios.probabilities[scenarios.main][labelled]
     rows = np.arange(len(held_out))
     column = held_out.argmax(axis=1) if positive is None else np.full(len(rows), positive)
     chance = held_out[rows, column]
@@ -101,8 +67,9 @@ def calibration_chart(scenarios: Scenarios) -> Chart:
     axes.set(xlabel="Predicted probability", ylabel="Share with that label", xlim=(0, 1), ylim=(0, 1))
     figure.legend(loc="outside lower center", ncols=3, fontsize=9)
     gap = np.average(abs(data["predicted"] - data["given"]), weights=data["rows"])
+    source = "from your model" if scenarios.main == OWN else "under plain training"
     caption = (
-        f"The probability of {subject} under plain training, in groups of equal size. On the dotted line, "
+        f"The probability of {subject} {source}, in groups of equal size. On the dotted line, "
         f"probabilities can be taken at face value; on the given labels they lie {100 * gap:.1f} percentage "
         "points from it on average."
     )

@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.agreement import cohen_kappa, cross_table
-from pipelines.audit.findings.wording import NO_VALUE, counted, share_with_limits, with_limits
+from pipelines.audit.findings.wording import (
+    MOST_LISTED,
+    MOST_TABULATED_CLASSES,
+    NO_VALUE,
+    counted,
+    share_with_limits,
+    with_limits,
+)
 from pipelines.audit.review import CANNOT_ASSESS, Review, Votes
 from pipelines.sections import Listing, Section
 
@@ -67,6 +74,8 @@ def _kappas(tables: dict[str, np.ndarray]) -> Listing:
 
 
 def _cross_tables(tables: dict[str, np.ndarray], choices: list[str]) -> Listing:
+    if len(choices) - 1 > MOST_TABULATED_CLASSES:
+        return _disagreements(tables, choices)
     if not any(table[-1].any() or table[:, -1].any() for table in tables.values()):  # all were assessed
         tables, choices = {kind: table[:-1, :-1] for kind, table in tables.items()}, choices[:-1]
     shown = pd.DataFrame(
@@ -79,6 +88,20 @@ def _cross_tables(tables: dict[str, np.ndarray], choices: list[str]) -> Listing:
     )
     caption = "Items by the first expert's answer (lines) and the second's (columns)."
     return Listing("cross-table", "Cross-table of answers", shown, caption)
+
+
+def _disagreements(tables: dict[str, np.ndarray], choices: list[str]) -> Listing:
+    lines = [
+        (kind, choices[first], choices[second], table[first, second])
+        for kind, table in tables.items()
+        for first, second in np.argwhere(table)
+    ]
+    data = pd.DataFrame(lines, columns=["Items", "First expert", "Second expert", "Count"]).astype(
+        {"Count": int}
+    )
+    shown = data[data["First expert"] != data["Second expert"]].nlargest(MOST_LISTED, "Count")
+    caption = "The CSV has every pair of answers that was given, matching ones too."
+    return Listing("cross-table", "Commonest disagreements", shown, caption, data)
 
 
 def _by_expert(answers: pd.DataFrame) -> Listing:

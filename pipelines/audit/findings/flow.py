@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.agreement import cross_table
-from pipelines.audit.findings.wording import counted, share_with_limits
+from pipelines.audit.findings.wording import MOST_LISTED, counted, share_with_limits
 from pipelines.audit.review import Review, Votes
 from pipelines.charts import COLOURS, new_figure, to_svg
 from pipelines.sections import Chart, Listing, Section
@@ -64,15 +64,17 @@ def _flow_chart(review: Review, counts: pd.DataFrame) -> Chart:
     sent = int(counts["sent"].sum())
     reasons = counts["sent"].to_dict()
     aside = {"Not sent": labelled - sent - earlier} | ({"Decided earlier": earlier} if earlier else {})
+    inside, outside = (
+        ("With a label", "Without a label") if review.label.aside is None else ("Audited", "Not audited")
+    )
     levels = [
         {"Rows in the table": len(review.sent)},
-        {"With a label": labelled}
-        | ({"Without a label": gap} if (gap := len(review.sent) - labelled) else {}),
+        {inside: labelled} | ({outside: gap} if (gap := len(review.sent) - labelled) else {}),
         reasons | aside,
         {"Sent to the experts": sent},
         {outcome.capitalize(): int(counts[outcome].sum()) for outcome in OUTCOMES},
     ]
-    sources = [["Rows in the table"], ["With a label"], list(reasons), ["Sent to the experts"]]
+    sources = [["Rows in the table"], [inside], list(reasons), ["Sent to the experts"]]
     figure = new_figure(6.4, 4.2)
     axes = figure.subplots()
     axes.set(xlim=(0, 1), ylim=(len(levels) - 0.6, -0.4))
@@ -103,7 +105,11 @@ def _class_sizes(review: Review) -> Listing:
         "Corrected": moves.sum(axis=0),
     }
     caption = "Changes that mostly run one way point to a bias in the original labels, such as missed cases."
-    return Listing("classes", "Rows by class", pd.DataFrame({"Class": classes} | counts), caption)
+    shown = data = pd.DataFrame({"Class": classes} | counts)
+    if len(classes) > MOST_LISTED:
+        shown = data.loc[(data["Changed away"] + data["Changed to it"]).nlargest(MOST_LISTED).index]
+        caption += f" These {MOST_LISTED} of {len(classes)} classes changed most; the CSV has all."
+    return Listing("classes", "Rows by class", shown, caption, data)
 
 
 def _by_rater(review: Review, raters: pd.Series) -> Listing:

@@ -1,5 +1,7 @@
 """The figures to publish: the scores of a full review, and the wrong labels that are left."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,9 @@ from pipelines.audit.findings.wording import (
 from pipelines.audit.metrics import MCC, METRIC_NAMES
 from pipelines.audit.review import Review, Votes
 from pipelines.audit.scenarios import Scenarios, estimate_lines
+from pipelines.audit.settings import OWN
 from pipelines.charts import COLOURS, new_figure, to_svg
+from pipelines.labelled import NO_LABEL
 from pipelines.sections import Chart, Listing, Section
 
 FEW_CONTROLS = 30
@@ -22,20 +26,21 @@ NOTE = "95% interval "
 
 def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
     title, review = "Had the panel reviewed every row", scenarios.review
+    scope = list(_scope(scenarios))
     if scenarios.full_review is None:
-        return Section(title, [_why_no_estimate(review), _flattery(scenarios), _overview(scenarios)])
-    plain, confident = scenarios.estimates["plain"], scenarios.estimates["confident"]
+        return Section(title, [*scope, _why_no_estimate(review), _flattery(scenarios), _overview(scenarios)])
+    plain, confident = scenarios.estimates[scenarios.main], scenarios.estimates.get("confident")
     if not review.unreviewed.any():
-        opening = [
-            f"The panel did review every row, so nothing is estimated: MCC is {plain.value[MCC]:.2f} with "
-            f"plain training and {confident.value[MCC]:.2f} with confident learning."
-        ]
+        text = f"The panel did review every row, so nothing is estimated: MCC is {plain.value[MCC]:.2f}"
+        if confident:
+            text += f" with plain training and {confident.value[MCC]:.2f} with confident learning"
+        opening = [f"{text}."]
     else:
         left = with_limits(scenarios.full_review.wrong_labels_left(), style=",.0f", note=NOTE)
+        other = f", or {with_limits(confident, MCC)} with confident learning" if confident else ""
         opening = [
             f"If the panel had checked every label, the model would score an MCC of about "
-            f"{with_limits(plain, MCC, note=NOTE)}, or {with_limits(confident, MCC)} with confident "
-            "learning. This is the fair measure of the model.",
+            f"{with_limits(plain, MCC, note=NOTE)}{other}. This is the fair measure of the model.",
             f"Wrong labels still in the table: about {left} among the "
             f"{counted(review.unreviewed.sum(), 'row')} without a review. Wrong means that this panel would "
             "change them, so the count includes the slips that the panel itself would make.",
@@ -46,7 +51,22 @@ def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
             f"The panel left {unresolved:,} of {counted((review.answered & review.labelled).sum(), 'item')} "
             "unresolved. Such labels count as unchanged in these figures, although they may be wrong."
         )
-    return Section(title, [*opening, _estimates(scenarios), _flattery(scenarios), _overview(scenarios)])
+    return Section(
+        title, [*scope, *opening, _estimates(scenarios), _flattery(scenarios), _overview(scenarios)]
+    )
+
+
+def _scope(scenarios: Scenarios) -> Iterator[str]:
+    if scenarios.main == OWN:
+        yield (
+            "These are your own model's scores, from the probabilities in the table. They are fair only "
+            "if it was neither trained nor tuned on these rows, which labelaudit cannot check."
+        )
+    if (aside := scenarios.label.aside) is not None:
+        yield (
+            f"All figures are about the {counted(scenarios.review.labelled.sum(), 'audited row')}, and say "
+            f"nothing of the {counted((aside != NO_LABEL).sum(), 'other labelled row')}."
+        )
 
 
 def _why_no_estimate(review: Review) -> str:
@@ -83,18 +103,17 @@ def _estimates(scenarios: Scenarios) -> Listing:
         for training, estimate in scenarios.estimates.items()
     )
     caption = (
-        f"All held-out predictions together, with 95% intervals. {metric_meanings(scenarios.label)} The "
+        f"All predictions together, with 95% intervals. {metric_meanings(scenarios.label)} The "
         "intervals cover the doubt about this table's unreviewed labels. They do not cover how the scores "
-        "would vary in a new sample: the spread over folds gives an idea of that."
+        f"would vary in a new sample{': the spread over folds gives an idea of that' * scenarios.has_folds}."
     )
     return Listing("estimates", "Estimated scores", shown, caption, estimate_lines(scenarios.estimates))
 
 
 def _flattery(scenarios: Scenarios) -> str:
-    given, corrected, random = scenarios.means["mcc"]["plain"][["given", "corrected", "random"]]
-    text = (
-        f"With plain training, MCC is {given:z.2f} on the given and {corrected:z.2f} on the corrected labels."
-    )
+    given, corrected, random = scenarios.means["mcc"][scenarios.main][["given", "corrected", "random"]]
+    model = "Your model's" if scenarios.main == OWN else "With plain training,"
+    text = f"{model} MCC is {given:z.2f} on the given and {corrected:z.2f} on the corrected labels."
     if not scenarios.review.answered.any():
         return text
     text += f" Random answers on the same items would have given {random:z.2f}."
@@ -116,10 +135,10 @@ def _overview(scenarios: Scenarios) -> Chart:
     ]
     figure = new_figure(height=2.6)
     axes = figure.subplots()
-    for position, (training, name) in enumerate(TRAINING_NAMES.items()):
-        heights = np.arange(len(order)) + 0.24 * position - 0.12
+    for position, training in enumerate(scenarios.probabilities):
+        heights = np.arange(len(order)) + 0.24 * position - 0.12 * (len(scenarios.probabilities) - 1)
         values = data[data["training"] == training].set_index("test_labels")["mcc"][order]
-        axes.plot(values, heights, "os"[position], color=COLOURS[position], label=name)
+        axes.plot(values, heights, "os"[position], color=COLOURS[position], label=TRAINING_NAMES[training])
         if estimate := scenarios.estimates.get(training):
             axes.hlines(heights[0], estimate.low[MCC], estimate.high[MCC], color=COLOURS[position])
     axes.set_yticks(range(len(order)), [TEST_LABEL_NAMES[name] for name in order])

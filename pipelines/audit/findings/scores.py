@@ -6,27 +6,39 @@ import pandas as pd
 
 from pipelines.audit.differences import paired_differences
 from pipelines.audit.estimates import Interval
-from pipelines.audit.findings.curves import calibration_chart, confusion_chart, precision_recall_chart
+from pipelines.audit.findings.confusion import confusions
+from pipelines.audit.findings.curves import calibration_chart, precision_recall_chart
 from pipelines.audit.findings.wording import TEST_LABEL_NAMES, TRAINING_NAMES, metric_scope, with_limits
 from pipelines.audit.metrics import MCC, METRIC_NAMES
 from pipelines.audit.scenarios import Scenarios, estimate_lines
+from pipelines.audit.settings import OWN
 from pipelines.sections import Chart, Listing, Section
 
 
 def scenarios_section(scenarios: Scenarios) -> Section:
     probabilities = scenarios.probabilities
-    differences = paired_differences(scenarios, probabilities["confident"], probabilities["plain"])
     curves = {TRAINING_NAMES[training]: held_out for training, held_out in probabilities.items()}
+    charts = [precision_recall_chart(scenarios, curves), confusions(scenarios), calibration_chart(scenarios)]
+    if scenarios.main == OWN:
+        opening = (
+            "Your model's probabilities are scored against given and corrected labels. Nothing was trained "
+            "here, so there is no scenario with confident learning."
+        )
+        return Section("Your model's scores", [opening, fold_means(scenarios), *charts])
+    differences = paired_differences(scenarios, probabilities["confident"], probabilities["plain"])
+    design = (
+        "Each fold's rows were predicted by a model trained on the other folds: on all their rows"
+        if scenarios.has_folds
+        else "The test rows were predicted by a model trained on the training rows: on all of them"
+    )
     blocks: list[str | Listing | Chart] = [
-        "Each fold's rows were predicted by a model trained on the other folds: on all their rows (plain), "
+        f"{design} (plain), "
         "or without those that it found suspicious (confident learning). The predictions were frozen "
         "before the experts' answers were used, and are scored against given and corrected labels.",
         fold_means(scenarios),
         verdict(differences, "Confident learning", "plain training"),
         differences_listing(differences, "Confident learning minus plain training"),
-        precision_recall_chart(scenarios, curves),
-        confusion_chart(scenarios),
-        calibration_chart(scenarios),
+        *charts,
     ]
     return Section("The four scenarios", blocks)
 
@@ -35,15 +47,20 @@ def fold_means(scenarios: Scenarios) -> Listing:
     by_fold = scenarios.by_fold
     shown = pd.DataFrame(
         {"Training": TRAINING_NAMES[training], "Test labels": TEST_LABEL_NAMES[test_labels]}
-        | {name: f"{folds[key].mean():z.2f} ± {folds[key].std():.2f}" for key, name in METRIC_NAMES.items()}
+        | {name: _with_spread(folds[key]) for key, name in METRIC_NAMES.items()}
         for (training, test_labels), folds in by_fold.groupby(["training", "test_labels"], sort=False)
     )
+    spread = f"Mean ± SD over {by_fold['fold'].nunique()} folds. " * scenarios.has_folds
     caption = (
-        f"Mean ± SD over {by_fold['fold'].nunique()} folds. “Random answers” is what the corrected labels "
+        f"{spread}“Random answers” is what the corrected labels "
         "would score on average had the experts guessed: only a score well above it shows that they did not. "
         f"{metric_scope(scenarios.label)}"
     )
     return Listing("scenarios", "Scores by scenario", shown, caption, by_fold)
+
+
+def _with_spread(scores: pd.Series) -> str:
+    return f"{scores.mean():z.2f}" + (f" ± {scores.std():.2f}" if len(scores) > 1 else "")
 
 
 def verdict(differences: Mapping[str, Interval], model: str, baseline: str) -> str:
@@ -69,7 +86,7 @@ def differences_listing(differences: Mapping[str, Interval], title: str) -> List
     )
     data = estimate_lines(differences).drop(columns="training").assign(test_labels=list(differences))
     caption = (
-        "Paired 95% intervals from resampling the same subjects for both models, all folds together. One "
+        "Paired 95% intervals from resampling the same subjects for both models, all rows together. One "
         "that includes 0 shows no clear difference. The models are not trained again for each sample."
     )
     return Listing("differences", title, shown, caption, data)

@@ -3,9 +3,10 @@
 from scipy.stats import binomtest
 
 from pipelines.audit.estimates import Interval
+from pipelines.audit.settings import OWN
 from pipelines.labelled import LabelColumn
 
-TRAINING_NAMES = {"plain": "Plain", "confident": "Confident learning"}
+TRAINING_NAMES = {"plain": "Plain", "confident": "Confident learning", OWN: "Your model"}
 TEST_LABEL_NAMES = {
     "given": "Given",
     "corrected": "Corrected",
@@ -13,6 +14,8 @@ TEST_LABEL_NAMES = {
     "estimated": "Full review (estimated)",
 }
 NO_VALUE = "–"
+MOST_TABULATED_CLASSES = 20  # in a matrix of classes by classes
+MOST_LISTED = 25  # classes or pairs of them; the CSV has the rest
 
 
 def counted(count: float, noun: str) -> str:

@@ -9,7 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from pipelines.tables.limits import FEW_CLASSES
+
 SMALLEST_PROBABILITY = 0.005  # a forest's zero means "rare", not "impossible"
+SMALLEST_OF_MANY = 1e-5  # among hundreds of classes, even a right one is often below the other floor
 WEIGHT_PRECISION = 4.0
 TYPICAL_NOISE = 0.08
 
@@ -22,7 +25,8 @@ def blend(
     Each class has a floor, its chance of being given at random, so that wrong labels do not flatten the
     weights. Only a handful of numbers are fitted: too few to memorise a row's own label.
     """
-    logs = np.log(np.array([member.T for member in members], np.float32, order="C") + SMALLEST_PROBABILITY)
+    smallest = SMALLEST_PROBABILITY if members[0].shape[1] <= FEW_CLASSES else SMALLEST_OF_MANY
+    logs = np.log(np.array([member.T for member in members], np.float32, order="C") + smallest)
     count, classes, _ = logs.shape
     # On one scale, a timid but accurate model can earn as much weight as a bold one.
     logs -= logs.mean(axis=1, keepdims=True)

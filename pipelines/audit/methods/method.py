@@ -14,6 +14,7 @@ from pipelines.labelled import LabelColumn
 from pipelines.models.encoding import Encoding, standard_encoding
 from pipelines.models.predictor import Linear, Model, Predictor
 from pipelines.models.rows import TrainingRows
+from pipelines.tables.limits import FEW_CLASSES
 
 
 class Verdicts(NamedTuple):
@@ -33,6 +34,7 @@ class Method(ABC):
     preparation: ClassVar[str]
     gaussian_process: ClassVar[str]
     flagging: ClassVar[str]
+    many_classes: ClassVar[str] = ""
     # Wrong labels among the flags, as a multiple of their summed suspicion: the least and most to expect.
     forecast_factors: ClassVar[tuple[float, float]] = (0.4, 1.6)
     shares_kernel: ClassVar[bool] = False  # whether `fit` can reuse what `like` has learned
@@ -62,13 +64,25 @@ class Method(ABC):
 
     @abstractmethod
     def judge(
-        self, label: LabelColumn, members: list[np.ndarray], folds: np.ndarray, informed: bool
+        self,
+        label: LabelColumn,
+        members: list[np.ndarray],
+        folds: np.ndarray,
+        informed: bool,
+        learned: np.ndarray,
     ) -> Verdicts:
-        """`members` are held-out probabilities, the classifier's first. `informed`: they beat chance."""
+        """`members` are held-out probabilities, the classifier's first. `informed`: they beat chance.
 
-    def describe(self) -> str:
+        `learned` says for each class whether the models had enough rows of it.
+        """
+
+    def describe(self, classes: int) -> str:
         process = [self.gaussian_process] if self.settings.classifier == "gp" else []
-        return " ".join([f"{self.preparation} were fitted on training rows only.", *process, self.flagging])
+        if process and classes > FEW_CLASSES:
+            process.append(self.many_classes)
+        return " ".join(
+            [f"{self.preparation} were fitted on training rows only.", *filter(None, process), self.flagging]
+        )
 
     @abstractmethod
     def _fit(self, rows: TrainingRows, like: Predictor | None) -> tuple[Encoding, Model]:

@@ -12,6 +12,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from pipelines.tables.limits import FEW_CLASSES
+
 EVEN_RATES = np.array([0.002, 0.007, 0.02, 0.05, 0.08, 0.11, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6])
 ONE_WAY_RATES = np.array([0.07, 0.13, 0.2, 0.3, 0.4])
 RETURN_RATES = (0.005, 0.02, 0.05)  # out of the class that the errors run into
@@ -30,7 +32,11 @@ def true_class_chances(odds: np.ndarray, codes: np.ndarray, sample: np.ndarray) 
     """Given each row's held-out log-odds and its given label. Schemes are weighed on the `sample` rows."""
     schemes = _schemes(np.bincount(codes, minlength=len(odds)))
     sampled = odds.take(sample, axis=1)
-    fits = [_fit(sampled, scheme.matrix.take(codes[sample], axis=1)) for scheme in schemes]
+    fits: list[tuple[float, np.ndarray]] = []
+    for scheme in schemes:
+        # With hundreds of classes a fit is slow, and quicker from where the one before ended.
+        start = fits[-1][1] if fits and len(odds) > FEW_CLASSES else np.zeros(len(odds) + 1)
+        fits.append(_fit(sampled, scheme.matrix.take(codes[sample], axis=1), start))
     weights = softmax(
         [evidence + np.log(scheme.prior) for scheme, (evidence, _) in zip(schemes, fits, strict=True)]
     )
@@ -82,7 +88,7 @@ def _before_label(odds: np.ndarray, values: np.ndarray) -> np.ndarray:
     return softmax(np.exp(values[0]) * odds + values[1:, None], axis=0)
 
 
-def _fit(odds: np.ndarray, label_chances: np.ndarray) -> tuple[float, np.ndarray]:
+def _fit(odds: np.ndarray, label_chances: np.ndarray, start: np.ndarray) -> tuple[float, np.ndarray]:
     """The log-likelihood of a scheme, after rescaling and shifting the odds to suit it, and those values."""
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
@@ -95,7 +101,5 @@ def _fit(odds: np.ndarray, label_chances: np.ndarray) -> tuple[float, np.ndarray
 
     scale = odds.shape[1] / 10  # makes the first step of L-BFGS about the right length
     bounds = [(-5, 3)] + [(-20, 20)] * len(odds)
-    best = minimize(
-        loss, np.zeros(len(odds) + 1), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5}
-    )
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5})
     return -best.fun * scale, best.x

@@ -5,6 +5,7 @@ import numpy as np
 from pipelines.audit.checks import has_collapsed
 from pipelines.audit.confident import cleanlab_issues
 from pipelines.audit.methods.method import Method, Verdicts
+from pipelines.audit.settings import OWN
 from pipelines.errors import InputError
 from pipelines.labelled import LabelColumn
 from pipelines.models.encoding import Encoding, standard_encoding
@@ -19,7 +20,7 @@ MAX_PAPER_ROWS = 12_000  # after balancing; the kernel matrix then takes 576 MB
 class Paper(Method):
     preparation = "Median imputation, standardisation and SMOTENC oversampling to equal classes"
     gaussian_process = "The Gaussian process had a fixed unit RBF kernel and used the Laplace approximation."
-    flagging = "Within each fold, cleanlab's confident learning flagged labels from held-out probabilities."
+    flagging = "Labels were flagged by cleanlab's confident learning, within each set of held-out rows."
     forecast_factors = (0.15, 1.4)  # its suspicion is not calibrated
 
     def check_size(self, counts: np.ndarray) -> None:
@@ -44,7 +45,12 @@ class Paper(Method):
         return encoding, process.fit(design, resampled.codes).posterior_
 
     def judge(
-        self, label: LabelColumn, members: list[np.ndarray], folds: np.ndarray, informed: bool
+        self,
+        label: LabelColumn,
+        members: list[np.ndarray],
+        folds: np.ndarray,
+        informed: bool,
+        learned: np.ndarray,
     ) -> Verdicts:
         codes, probabilities, warning = label.codes, members[0], ""
         flagged = np.zeros(len(codes), bool)
@@ -52,7 +58,7 @@ class Paper(Method):
             flagged[folds == fold] = cleanlab_issues(codes[folds == fold], probabilities[folds == fold])
         given = np.eye(probabilities.shape[1], dtype=bool)[codes]
         suggested = np.where(given & flagged[:, None], -1, probabilities).argmax(axis=1)
-        if has_collapsed(probabilities):
+        if self.settings.classifier != OWN and has_collapsed(probabilities):
             warning = (
                 f"The fixed kernel of the method 'paper' has collapsed on {label.name!r}: with this many "
                 "features nearly every row gets even odds, so its flags, or their absence, mean little. "

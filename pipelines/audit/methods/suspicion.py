@@ -7,6 +7,7 @@ import numpy as np
 
 from pipelines.audit.methods.blend import blend
 from pipelines.audit.methods.noise import true_class_chances
+from pipelines.tables.limits import FEW_CLASSES
 
 # Weights and noise rates are fitted on about this many probabilities; more would change nothing.
 FITTED_CELLS = 80_000
@@ -38,7 +39,11 @@ def assess_labels(members: Sequence[np.ndarray], codes: np.ndarray, seed: int) -
 
     commonness = np.bincount(codes, minlength=classes).clip(1) * classes / (RARE * len(codes))
     evened = blended / commonness.clip(max=1)[:, None]
-    doubt = 1 - evened[codes, rows] / evened.sum(axis=0)
+    own, total = evened[codes, rows], evened.sum(axis=0)
+    if classes > FEW_CLASSES:  # a right label seldom outweighs hundreds of others together, so take its rival
+        evened[codes, rows] = 0
+        total = own + evened.max(axis=0)
+    doubt = 1 - own / total
     misjudged = MISJUDGED_AT_MOST * doubt**MISJUDGED_POWER
     chance = _raise_to_floors(slipped + (1 - slipped) * misjudged, blended, codes, sample)
     return Suspicion(chance, chances.argmax(axis=0), blended.T)

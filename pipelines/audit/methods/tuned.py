@@ -12,11 +12,13 @@ from pipelines.models.companions import companion_probabilities
 from pipelines.models.encoding import Encoding, robust_encoding
 from pipelines.models.gaussian_process import GaussianProcessClassifier
 from pipelines.models.identical import identical_rows, join_identical
+from pipelines.models.many_classes import INDUCING_POINTS
 from pipelines.models.posterior import Posterior
 from pipelines.models.predictor import Model, Predictor
 from pipelines.models.resampling import enrich
 from pipelines.models.rows import TrainingRows
 from pipelines.models.splits import thin_classes
+from pipelines.tables.limits import FEW_CLASSES
 
 MAX_TUNED_ROWS = 80_000  # more rows no longer improve a model with a few hundred inducing points
 # cleanlab also names rows that merely lie where classes overlap. Below this they are not worth a review.
@@ -33,8 +35,12 @@ class Tuned(Method):
         "probabilities were blended with those of companion models."
     )
     flagging = (
-        "Labels were flagged from held-out probabilities, with cleanlab's confident learning and a "
+        "Labels were flagged from the probabilities, with cleanlab's confident learning and a "
         "model of the label noise."
+    )
+    many_classes = (
+        f"Where it was trained on over {FEW_CLASSES} classes, regression on one-hot labels took the place of "
+        "the Laplace approximation, and there was no oversampling."
     )
     shares_kernel = True
 
@@ -54,10 +60,11 @@ class Tuned(Method):
         if classifier == "logistic":
             return encoding, self._fit_other(design, resampled.codes, weights)
         # Mid-sized tables can afford more inducing points. On large ones, boosted trees supply the detail.
+        points = INDUCING_POINTS if rows.codes.max() >= FEW_CLASSES else 512 if len(design) < 20_000 else 192
         process = GaussianProcessClassifier(
             learn_length_scales=True,
             kernel=like.model.kernel if like and isinstance(like.model, Posterior) else None,
-            n_inducing=512 if len(design) < 20_000 else 192,
+            n_inducing=points,
             random_state=seed,
         )
         units = self.units(pd.DataFrame(rows.matrix, copy=False), rows.groups)
@@ -74,12 +81,16 @@ class Tuned(Method):
         )
 
     def judge(
-        self, label: LabelColumn, members: list[np.ndarray], folds: np.ndarray, informed: bool
+        self,
+        label: LabelColumn,
+        members: list[np.ndarray],
+        folds: np.ndarray,
+        informed: bool,
+        learned: np.ndarray,
     ) -> Verdicts:
         codes = label.codes
         suspicion = assess_labels(members, codes, self.settings.seed)
-        # No model learns a class from a handful of rows, so its doubts about them say nothing.
-        judged = (np.bincount(codes)[codes] >= FOLDS) & informed
+        judged = learned[codes] & informed
         disputed = cleanlab_issues(codes, suspicion.blended)
         flagged = judged & (
             (disputed & (suspicion.chance > WORTH_REVIEW)) | (suspicion.chance > ALWAYS_REVIEW)

@@ -12,6 +12,7 @@ from pipelines.errors import InputError
 from pipelines.explain.importance.settings import StudySettings
 from pipelines.explain.importance.split import Split
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.tables.limits import FEW_CLASSES
 
 MOST_FEATURES = 400
 MOST_CATEGORIES = 30
@@ -65,6 +66,11 @@ def make_designs(
     settings: StudySettings,
 ) -> dict[str, Design]:
     """By label set. Both sets use the same rows, so that only the labels differ."""
+    if len(given.classes) > FEW_CLASSES:
+        raise InputError(
+            f"A study explains each class, so it takes at most {FEW_CLASSES}, and {given.name!r} has "
+            f"{len(given.classes)}. Group the classes."
+        )
     designs = {"given": _make_design(data, given, split, settings)}
     if corrected is not None:
         codes = np.where(corrected == NO_LABEL, given.codes, corrected)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from pipelines.audit.judgement import flag_probabilities
+from pipelines.audit.judgement import flag_labels
 from pipelines.audit.methods import tuned
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import LabelColumn, LabelledData
@@ -23,7 +23,9 @@ def simulate(false_alarms, missed, rows=3000, separation=2.0):
 def flags_of(features, codes, probabilities, method="tuned", groups=None):
     label = LabelColumn("finding", ("no", "yes", "unsure")[: probabilities.shape[1]], codes)
     data = LabelledData(pd.DataFrame(features), (label,), groups=groups)
-    return flag_probabilities(data, label, np.zeros(len(codes)), [probabilities], AuditSettings(method))
+    return flag_labels(
+        data, label, np.zeros(len(codes)), [{"probabilities": probabilities}], AuditSettings(method)
+    )
 
 
 @pytest.mark.parametrize("rates", [(0.02, 0.02), (0.1, 0.1), (0.25, 0.25), (0.02, 0.25)])

@@ -25,9 +25,9 @@ def counterfactual_page(
     def prepared(request: SignedInRequest, run_id: int) -> HttpResponse:
         run = get_run(request, run_id, state=Run.State.DONE)
         store = Store(run, query_number(request, "label", len(run.label_names)) - 1)
-        if not run.input.no_counterfactuals and store.models.is_done:
+        if not run.no_counterfactuals and store.models.is_done:
             return view(request, store)
-        models = None if run.input.no_counterfactuals else store.models
+        models = None if run.no_counterfactuals else store.models
         context = {"run": run, "position": store.position, "analysis": models}
         return render(request, "audits/counterfactuals/unready.html", context)
 
