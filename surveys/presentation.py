@@ -18,6 +18,7 @@ from surveys.records import Column, NewItem
 from surveys.signal_plots import plots_of, shared_plots
 from surveys.strips import strip_for
 
+MOST_BUTTONS = 12  # more choices are a list to search
 CANNOT_ASSESS_KEY = "c"
 # Where a column's name may break: in snake_case, dotted.names and camelCase.
 NAME_JOINT = re.compile(r"(?<=[_./])(?=[^\W\d_])|(?<=[a-z]{3})(?=[A-Z][a-z])")
@@ -85,8 +86,14 @@ def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:
     return [_words(question, choice) for question, choice in zip(survey.questions, choices, strict=True)]
 
 
+def is_searched(choices: Sequence[str]) -> bool:
+    return len(choices) > MOST_BUTTONS
+
+
 def choice_keys(choices: Sequence[str]) -> list[str]:
     """A key for each choice, or "". Pressing 1 must never answer "0", "Grade 2" or any other number."""
+    if is_searched(choices):
+        return [""] * len(choices)
     digits = ["".join(re.findall("[0-9]", choice)) for choice in choices]
     if all(len(digit) == 1 for digit in digits) and len(set(digits)) == len(digits):
         return digits
@@ -109,4 +116,9 @@ def _question(survey: Survey, index: int, chosen: list[int | None] | None) -> di
         }
         for choice, key in [*enumerate(choice_keys(question["choices"])), (None, CANNOT_ASSESS_KEY)]
     ]
-    return {"name": f"q{index}", "text": question["text"], "options": options}
+    return {
+        "name": f"q{index}",
+        "text": question["text"],
+        "options": options,
+        "is_searched": is_searched(question["choices"]),
+    }

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from surveys.consensus import UNDECIDED_BY_VOTES, Case, cases_for, record_consensus
 from surveys.forms import MAX_NOTE_LENGTH, ConsensusForm, posted_value
 from surveys.models import Assignment, Consensus, Image, Item, Seat
-from surveys.presentation import answer_words, evidence_context
+from surveys.presentation import answer_words, evidence_context, is_searched
 from surveys.records import SurveyError
 from surveys.views.access import own_assignment
 
@@ -100,6 +100,7 @@ def _case_context(
                 "text": question["text"],
                 "votes": [(expert, words[number]) for expert, words, _ in votes],
                 "options": options.items(),
+                "is_searched": is_searched(question["choices"]),
                 "recorded": options.get(recorded),
                 "chosen": form.data.get(f"q{number}", recorded),
             }

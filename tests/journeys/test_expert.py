@@ -314,3 +314,36 @@ def test_a_double_tap_on_an_invitation_signs_in(live_server, open_page, experts)
     see_heading(page, "Inbox")
     page.goto(link)
     see_heading(page, "Inbox")
+
+
+def test_a_long_list_is_searched_by_keyboard_and_by_thumb(live_server, open_page, experts):
+    names = ["Ödem, left", "sore back", "back", *(f"code {n}" for n in range(497))]
+    survey = open_survey(experts, new_items(4), questions=[api.Question("Which?", names), KYPHOSIS])
+    page = open_page(live_server.url, experts[0])
+    page.goto(address("item", survey, experts[0], 1))
+    typed = [
+        ["left odem", "Enter"],
+        ["back", "Enter"],
+        ["code 4", "ArrowDown", "Enter"],
+        ["zzz", "Enter", "Escape", "c"],
+    ]
+    for position, (text, *keys) in enumerate(typed, 1):
+        see_heading(page, f"Item {position} of 4")
+        expect(page.get_by_label("Find a choice")).to_be_focused()
+        page.keyboard.type(text)
+        for key in [*keys, "2"]:
+            page.keyboard.press(key)
+    see_heading(page, "Your answers")
+    assert [choices for choices, _ in current_answers(survey)] == [(0, 1), (2, 1), (43, 1), (None, 1)]
+
+    phone = open_page(live_server.url, experts[1], **PHONE)
+    phone.goto(address("item", survey, experts[1], 1))
+    look(phone)
+    phone.get_by_label("Find a choice").tap()
+    phone.keyboard.type("496")
+    choice = phone.get_by_role("radio", name="code 496")
+    assert choice.bounding_box()["y"] < 250  # clear of the keyboard
+    choice.tap()
+    phone.get_by_role("radio", name="yes").tap()
+    see_heading(phone, "Item 2 of 4")
+    assert current_answers(survey)[-1] == ((499, 1), "")

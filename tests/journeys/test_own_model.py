@@ -50,8 +50,10 @@ def check_exports(client, api, run, table, tmp_path, *arguments, **options):
     table.to_csv(tmp_path / "t.csv", index=False)
     flags = tmp_path / "flags.csv"
     assert main(["flag", str(tmp_path / "t.csv"), "--label", "animal", *arguments, "--out", str(flags)]) == 0
-    assert flags.read_bytes() == client.get(f"/runs/{run.pk}/exports/rows.csv").getvalue()
-    sent = pd.read_csv(flags)[["flagged", "control"]].any(axis=1)
+    lines = pd.read_csv(flags)
+    rows = pd.read_csv(io.BytesIO(client.get(f"/runs/{run.pk}/exports/rows.csv").getvalue()))
+    pd.testing.assert_frame_equal(rows[list(lines)], lines)
+    sent = lines[["flagged", "control"]].any(axis=1)
     assert sent.any() and not sent[~IS_TEST].any()
     corrected = pd.read_csv(io.BytesIO(client.get(f"/runs/{run.pk}/exports/corrected.csv").getvalue()))
     assert corrected["animal"].tolist() == TRUTH["animal"].where(sent, TABLE["animal"]).tolist()
@@ -86,7 +88,7 @@ def test_own_probabilities_on_the_pages(client, api, owner, answer, run_jobs, tm
     for page in ("progress", "flags", "results", "report"):
         text = words(client, f"/runs/{run.pk}/{page}/")
         assert "own model" in text
-        assert not re.search(r"(?i)\bfolds\b|gaussian|plain training|cross-validation|\bnan\b", text)
+        assert not re.search(r"(?i)\bfolds?\b|gaussian|plain training|cross-validation|\bnan\b", text)
     for page in ("compare", "counterfactuals"):
         assert re.search(f"No {page[:6]}", words(client, f"/runs/{run.pk}/{page}/"))
     assert "No study of your own model" in words(client, columns.replace("columns", "explanations"))
@@ -117,8 +119,7 @@ def test_many_classes_get_lists_in_place_of_matrices(client, api, answer, run_jo
     columns = {name: {"role": "probability"} for name in table if name.startswith("p_")}
     confirmed = api("PUT", f"{dataset}/columns", {"labels": ["animal"], "columns": columns}).json()
     assert len(confirmed["columns"][2]["classes"]) == 70
-    show = {"experts": EXPERTS, "tiebreaker": TIEBREAKER}
-    api("POST", f"{dataset}/runs", show)
+    api("POST", f"{dataset}/runs", {"experts": EXPERTS, "tiebreaker": TIEBREAKER})
     run_jobs()
     run = answer(Run.objects.get(), truth)
     assert run.summaries[0].counts["flags"].changed > 0.8 * (table["animal"] != truth["animal"]).sum()

@@ -21,7 +21,7 @@ ROLES = {
     "rater": "Original rater",
     "split": "Split: audit all rows",
     "test_split": "Split: audit the test rows",
-    "probability": "Your model's probability",
+    "probability": "Model's probability",
     "ignored": "Ignored",
 }
 UNDECIDED = "undecided"  # the role of a column in doubt, until the admin chooses one

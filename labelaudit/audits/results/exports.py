@@ -15,7 +15,6 @@ from labelaudit.audits.runs import files, review
 from labelaudit.jobs.files import load
 from labelaudit.jobs.queue import Outcome
 from pipelines.audit.lines import flag_lines, scoring_columns
-from pipelines.audit.settings import OWN
 from pipelines.progress import Progress, silent
 from pipelines.tables.conversions import table_to_csv, with_changes, with_columns
 from pipelines.tables.corrections import find_changes, patch_upload
@@ -86,9 +85,7 @@ def _rows(run: Run) -> pd.DataFrame:
     data, folds, scoring = files.load_data(run, with_features=False), [], []
     for position, reviewed in enumerate(review.load_reviews(run)):
         folds.append(files.load_folds(run, position))
-        held_out = {training: files.load_probabilities(run, position, training) for training in run.trainings}
-        held_out = held_out or {OWN: files.load_probabilities(run, position, "plain")}
-        scoring.append(scoring_columns(reviewed, held_out, data.groups))
+        scoring.append(scoring_columns(reviewed, files.load_scored(run, position), data.groups))
     return flag_lines(data, folds, files.load_flags(run), files.load_selection(run), scoring)
 
 

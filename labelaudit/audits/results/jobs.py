@@ -25,7 +25,6 @@ from pipelines.audit.findings.summary import by_metric, summarise
 from pipelines.audit.review import Review, Votes
 from pipelines.audit.scenarios import Scenarios
 from pipelines.audit.selection import Selection
-from pipelines.audit.settings import OWN
 from pipelines.progress import Progress
 from surveys import api as surveys
 
@@ -77,15 +76,13 @@ def score_run(progress: Progress, *, run_id: int) -> Outcome:
 
 
 def _scenarios(run: Run, position: int, review: Review, groups: np.ndarray | None) -> Scenarios:
-    probabilities = {
-        training: files.load_probabilities(run, position, training) for training in run.trainings
-    }
+    probabilities = files.load_scored(run, position)
     # A comparison shares the estimate of the unreviewed labels, so that only the predictions differ.
     flagging = files.load_probabilities(run.reviewed_run, position, "plain")
     return Scenarios(
         review,
         files.load_folds(run, position),
-        probabilities or {OWN: flagging},
+        probabilities,
         flagging,
         run.reviewed_run.seed,
         groups,

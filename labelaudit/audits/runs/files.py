@@ -18,6 +18,7 @@ from labelaudit.audits.runs.steps import fold_key
 from labelaudit.jobs import files
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.selection import Selection
+from pipelines.audit.settings import OWN
 from pipelines.labelled import LabelColumn, LabelledData
 
 
@@ -80,6 +81,12 @@ def load_fold_outputs(run: Run, position: int, training: str) -> list[dict[str, 
 def load_probabilities(run: Run, position: int, training: str) -> np.ndarray:
     """The held-out probabilities of "plain" or "confident" training; NaN for rows without a label."""
     return join_folds(load_folds(run, position), load_fold_outputs(run, position, training))
+
+
+def load_scored(run: Run, position: int) -> dict[str, np.ndarray]:
+    """The probabilities of each training. The user's own are stored in the place of plain training's."""
+    trained = {training: load_probabilities(run, position, training) for training in run.trainings}
+    return trained or {OWN: load_probabilities(run, position, "plain")}
 
 
 def flag_files(position: int, flags: Flags) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 const list = document.querySelector(".column-list");
 const roleOf = (line) => line.querySelector("select").value;
+const setRole = (line, role) => (line.querySelector("select").value = role);
 const isFeature = (line) => ["number", "category"].includes(roleOf(line));
 
 function summarise() {
@@ -22,10 +23,12 @@ function markSiblings(line) {
   const { name } = line.dataset;
   const [start] = name.match(/^\D+?(?:[_ .:(-]|(?=\d))/) ?? [];
   const [end] = name.match(/[_ .][^_ .]+$/) ?? [];
-  const open = others.filter((other) => other.querySelector(".if-probability") && roleOf(other) !== "label");
+  const rangeOf = (each) => each.querySelector(".if-probability")?.dataset ?? {};
+  const top = rangeOf(line).high > 1 ? 100 : 1;
+  const open = others.filter((other) => rangeOf(other).low >= 0 && rangeOf(other).high <= top && roleOf(other) !== "label");
   const alike = open.filter((other) => other.dataset.name.startsWith(start ?? name));
   for (const other of alike.length ? alike : open.filter((each) => each.dataset.name.endsWith(end ?? name))) {
-    other.querySelector("select").value = "probability";
+    setRole(other, "probability");
   }
 }
 
@@ -34,7 +37,10 @@ list.addEventListener("change", (event) => {
   const line = event.target.closest("li");
   const shown = line.querySelector("[type=checkbox]");
   shown.checked = isFeature(line) && shown.defaultChecked;
-  if (roleOf(line) === "probability") markSiblings(line);
+  if (roleOf(line) === "probability") {
+    markSiblings(line);
+    for (const split of [...list.children].filter((each) => roleOf(each) === "split")) setRole(split, "test_split");
+  }
   summarise();
 });
 summarise();

@@ -39,7 +39,7 @@ def _commonest(given: np.ndarray, corrected: np.ndarray, classes: np.ndarray, da
     rows, columns = np.nonzero(np.where(np.eye(len(classes)), 0, given + corrected))
     counts = {"Rows, corrected labels": corrected[rows, columns], "Rows, given labels": given[rows, columns]}
     pairs = pd.DataFrame({"Label": classes[rows], "Predicted": classes[columns]} | counts)
-    caption = f"A matrix of {len(classes)} classes could not be read. The CSV has every pair that occurs."
+    caption = f"A matrix of {len(classes)} classes would be unreadable. The CSV has every pair that occurs."
     return Listing(
         "confusion", "Commonest confusions", pairs.nlargest(MOST_LISTED, list(counts)), caption, data
     )

@@ -100,7 +100,7 @@ def _disagreements(tables: dict[str, np.ndarray], choices: list[str]) -> Listing
         {"Count": int}
     )
     shown = data[data["First expert"] != data["Second expert"]].nlargest(MOST_LISTED, "Count")
-    caption = "The CSV has every pair of answers that was given, matching ones too."
+    caption = "There were none. " * shown.empty + "The CSV has every pair of answers, matching ones too."
     return Listing("cross-table", "Commonest disagreements", shown, caption, data)
 
 

@@ -1,6 +1,7 @@
 // One click or key saves an answer and shows the next item. Without this script the form still posts.
 
 import { noteInput, startLooking } from "./pace.js";
+import { focusSearch, prepareSearch } from "./search.js";
 import { fetchPage, sendAnswer } from "./sending.js";
 
 const page = document.getElementById("item");
@@ -26,6 +27,7 @@ function begin() {
   revision = savedRevision = shownMs = 0;
   visibleSince = document.hidden ? null : performance.now();
   activate(questions[0]);
+  prepareSearch();
 }
 
 function activate(question) {
@@ -91,6 +93,7 @@ async function leave(address) {
   begin();
   if (scrollY > 0) page.scrollIntoView();
   page.querySelector("h1").focus({ preventScroll: true });
+  focusSearch(active);
 }
 
 function setLeaving(value) {
@@ -117,6 +120,7 @@ function choose(radio) {
   if (!pending.length) return setTimeout(() => form.requestSubmit());
   activate(pending.find((each) => questions.indexOf(each) > questions.indexOf(question)) ?? pending[0]);
   active.scrollIntoView({ block: "nearest" });
+  setTimeout(() => focusSearch(active));
   setTimeout(saveInPlace);
 }
 
@@ -125,7 +129,7 @@ page.addEventListener("submit", (event) => {
   leave();
 });
 
-page.addEventListener("input", (event) => form.contains(event.target) && (revision += 1));
+page.addEventListener("input", (event) => form.contains(event.target) && event.target.name && (revision += 1));
 page.addEventListener("change", (event) => event.target === form.elements.note && saveInPlace());
 page.addEventListener("focusin", (event) => {
   const question = event.target.closest("fieldset");
@@ -146,12 +150,16 @@ page.addEventListener("click", (event) => {
 document.addEventListener("keydown", (event) => {
   arrowHeld = event.key.startsWith("Arrow");
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target === form.elements.note) {
+  if (event.target === form.elements.note || event.target.closest(".search")) {
     if (event.key === "Escape") page.querySelector("h1").focus({ preventScroll: true });
     return;
   }
   const key = event.key.toLowerCase();
   if (key === "backspace") return reopenQuestion();
+  if (key === "/" && active.querySelector(".search")) {
+    event.preventDefault();
+    return active.querySelector(".search input").focus();
+  }
   if (key === " " && event.target.type === "radio" && event.target.checked) {
     event.preventDefault(); // browsers ignore the space bar on a choice that the arrows have selected
     return event.target.click();
@@ -180,3 +188,4 @@ addEventListener("popstate", () => location.pathname !== new URL(form.action).pa
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 begin();
+focusSearch(active);
