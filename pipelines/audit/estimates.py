@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipelines.audit.metrics import Scorer, for_classes, one_hot, shiftable_scorer
+from pipelines.audit.metrics import MOST_EXACT_CLASSES, Scorer, for_classes, one_hot, shiftable_scorer
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
-from pipelines.tables.limits import FEW_CLASSES
 
 DRAWS = 2000
 RIDGE = 2.0
@@ -65,7 +64,7 @@ class FullReview:
         changed = 1 - (known * given).sum(axis=1)[self.sample]
         doubt = 1 - (given * probabilities).sum(axis=1)
         disputed = given.argmax(axis=1) != probabilities.argmax(axis=1)
-        by_class = [given] if classes <= FEW_CLASSES else []  # else few classes have even one control
+        by_class = [given] if classes <= MOST_EXACT_CLASSES else []  # else each has too few controls
         predictors = np.column_stack(
             [np.ones(len(given)), doubt, disputed, review.certain[labelled], *by_class]
         )

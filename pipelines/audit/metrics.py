@@ -6,11 +6,10 @@ metrics then equal scikit-learn's. An unknown label is a row of chances.
 
 import numpy as np
 
-from pipelines.tables.limits import FEW_CLASSES
-
 METRICS = ("prauc", "f1", "mcc", "accuracy")
 METRIC_NAMES = {"prauc": "PRAUC", "f1": "F1", "mcc": "MCC", "accuracy": "Accuracy"}
 MCC = METRICS.index("mcc")
+MOST_EXACT_CLASSES = 10  # with more, see `LinearScorer`
 
 
 def one_hot(codes: np.ndarray, classes: int) -> np.ndarray:
@@ -85,7 +84,7 @@ class Scorer:
 class LinearScorer(Scorer):
     """For many classes. Its shifts are of the METRICS themselves, to first order, and not of the totals.
 
-    A control there stands for more rows than its class has. Added to that class's totals it would be cut off
+    A control there can stand for much of its class. Added to that class's totals it would be cut off
     at their bounds, and the estimate would miss most of the wrong labels that the controls reveal.
     """
 
@@ -129,7 +128,7 @@ class LinearScorer(Scorer):
 
 
 def shiftable_scorer(probabilities: np.ndarray, labels: np.ndarray, positive: int | None) -> Scorer:
-    if positive is None and labels.shape[1] > FEW_CLASSES:
+    if positive is None and labels.shape[1] > MOST_EXACT_CLASSES:
         return LinearScorer(probabilities, labels)
     return Scorer(probabilities, labels, positive)
 

@@ -12,13 +12,13 @@ from labelaudit.audits.runs import files
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
 from pipelines.audit.methods import method_of
+from pipelines.audit.metrics import MOST_EXACT_CLASSES
 from pipelines.audit.parts import RANDOM_FLAG_EVERY
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
 from pipelines.labelled import TRAINING_ONLY
 from pipelines.sections import Chart, Listing, Section
-from pipelines.tables.limits import FEW_CLASSES
 from surveys.api import AnswerRecord, DecisionRecord
 
 LIBRARIES = ("labelaudit", "numpy", "scipy", "pandas", "scikit-learn", "cleanlab")
@@ -212,8 +212,8 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
             "widened to allow for a third of a change that no control showed. Unresolved items count as "
             "reviewed and unchanged. "
         )
-        if any(len(each.classes) > FEW_CLASSES for each in summaries):
-            text += f"With over {FEW_CLASSES} classes, the controls corrected each metric to first order. "
+        if any(not each.positive and len(each.classes) > MOST_EXACT_CLASSES for each in summaries):
+            text += f"With over {MOST_EXACT_CLASSES} classes, each metric was corrected to first order. "
         if _unanswered(summaries):
             text += (
                 "Items with votes but no decision stayed in the sample, with the chance of each outcome "
