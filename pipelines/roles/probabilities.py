@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import InputError
+from pipelines.errors import InputError, Question
 from pipelines.inputs.probabilities import best_order, checked
 from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.roles.clues import classes_if_few
@@ -48,11 +48,12 @@ def match_classes(table: Table, roles: Roles) -> dict[str, str]:
     if is_assumed := not found and len(stated) == 1 and label.positive is not None:
         found = dict.fromkeys(stated, str(label.positive_class))
     if unknown := [name for name in stated if name not in found]:
-        raise InputError(
+        raise Question(
             f"The name of {some(unknown)} does not tell which class it is the probability of. State the "
             f"class of each such column, even one that no row has. {shorten(label.name)} has "
             f"{some(label.classes)}.",
             OPTION,
+            {f"{unknown[0]}=CLASS": "and so on"},
         )
     found = {name: found[name] for name in stated}
     label, matrix = read_columns(table, found, label)
@@ -60,10 +61,11 @@ def match_classes(table: Table, roles: Roles) -> dict[str, str]:
     for name, own in found.items():
         better = label.classes[int(np.argmax(best == label.classes.index(own)))]
         if (is_clear or is_assumed) and better != own and not stated[name]:
-            raise InputError(
+            raise Question(
                 f"Column {shorten(name)} would be read as the probability of {shorten(own)}, but goes with "
                 f"the label {shorten(better)}. State the class of each column.",
                 OPTION,
+                {f"{name}={better}": "as the labels suggest", f"{name}={own}": "if you are sure"},
             )
     return found
 

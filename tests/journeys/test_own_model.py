@@ -12,7 +12,7 @@ from django.utils.html import strip_tags
 import labelaudit
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs.launch import start_next_round
+from labelaudit.audits.runs.launch import start_comparison, start_next_round
 from labelaudit.cli import main
 from surveys.models import Survey
 from tests.journeys.test_parity import EXPERTS, TIEBREAKER, submit
@@ -99,7 +99,7 @@ def test_own_probabilities_on_the_pages(client, api, owner, answer, run_jobs, tm
     assert answer(second, TRUTH).summaries[0].labelled_rows == 120
 
 
-def test_a_split_through_the_api(client, api, answer, run_jobs, tmp_path):
+def test_a_split_through_the_api(client, api, owner, answer, run_jobs, tmp_path):
     table = TABLE.drop(columns=COLUMNS)
     dataset = upload(client, table, run_jobs).removesuffix("/columns/")
     body = {"labels": ["animal"], "columns": {"set": {"role": "test_split"}}}
@@ -108,7 +108,10 @@ def test_a_split_through_the_api(client, api, answer, run_jobs, tmp_path):
     run_jobs()
     run = answer(Run.objects.get(), TRUTH)
     check_exports(client, api, run, table, tmp_path, "--split", "set", split="set")
+    start_comparison(run, owner, ["x"], "logistic")
+    run_jobs()
     report = words(client, f"/runs/{run.pk}/report/")
+    assert "Run 2 did worse than Run 1" in report
     assert "trained once, on 120 rows marked as training" in report
     assert not re.search(r"(?i)\bfolds?\b|\bnan\b", report)
 

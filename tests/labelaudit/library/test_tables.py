@@ -78,7 +78,7 @@ def test_codes_can_be_declared_categorical():
         (FRAME.assign(label="a"), {}, "only the class 'a'"),
         (FRAME.assign(label=["a", "b"] * 3), {"positive": "c"}, "There are 'a', 'b'"),
         (FRAME.assign(day="2024-01-31"), {"features": ["day"]}, "holds dates"),
-        (pd.DataFrame({"x": [0.5, 1.5] * 30, "label": range(60)}), {}, "60 different values; the limit"),
+        (pd.DataFrame({"x": [0.5, 1.5] * 30, "label": range(60)}), {}, "60 different values in 60 rows"),
     ],
 )
 def test_mistakes_name_the_column(frame, options, message):
