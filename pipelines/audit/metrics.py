@@ -124,7 +124,7 @@ class LinearScorer(Scorer):
         return np.clip(self._base + np.atleast_2d(shift)[..., 0, :], lowest, 1)
 
     def _of_metrics(self, shifts: np.ndarray) -> np.ndarray:
-        return np.tensordot(shifts, self._slopes, [(-2, -1), (1, 2)])[..., None, :]
+        return np.tensordot(shifts, self._slopes, ((-2, -1), (1, 2)))[..., None, :]
 
 
 def shiftable_scorer(probabilities: np.ndarray, labels: np.ndarray, positive: int | None) -> Scorer:

@@ -30,7 +30,7 @@ def confusions(scenarios: Scenarios) -> Chart | Listing:
         lines.append(pd.DataFrame({"training": training, "test_labels": test_labels} | cells))
     data = pd.concat(lines)
     if not is_drawn:
-        return _commonest(*(tables[scenarios.main, name] for name in ("given", "corrected")), classes, data)
+        return _commonest(tables[scenarios.main, "given"], tables[scenarios.main, "corrected"], classes, data)
     caption = "Rows on the diagonal were predicted as labelled. Shading is the share of each label's rows."
     return Chart("confusion", "Confusion matrices", _matrices(tables, classes), data, caption)
 
