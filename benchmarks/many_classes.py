@@ -18,7 +18,7 @@ from pipelines.audit.selection import select_rows
 from pipelines.audit.settings import AuditSettings, Effort
 from pipelines.labelled import LabelColumn
 
-AUDITS = 30
+AUDITS = 20
 SPREAD = 0.8
 
 

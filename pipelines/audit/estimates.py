@@ -117,7 +117,10 @@ class FullReview:
         # In a mean over classes the smallest weighs as much as any, and the model expects few changes to it.
         smallest = np.where(sizes > 0, sizes, np.inf).argmin()
         if self.positive is None and (self.unheard & (others := self.labels[:, smallest] < 0.5)).any():
-            sets.append(draw(others))
+            drawn, weight = draw(others)
+            if len(sizes) > MOST_EXACT_CLASSES:  # to first order its score would fall without limit
+                weight = weight / (1 + weight / max(sizes[smallest], 1))
+            sets.append((drawn, weight))
             changes.append(one_hot(smallest, len(sizes)) - self.labels[sets[-1][0]])
         rows, weights = map(np.array, zip(*sets, strict=True))
         return rows, weights, np.array(changes) * weights[..., None]
