@@ -121,7 +121,7 @@ class FullReview:
             if len(sizes) > MOST_EXACT_CLASSES:  # to first order its score would fall without limit
                 weight = weight / (1 + weight / max(sizes[smallest], 1))
             sets.append((drawn, weight))
-            changes.append(one_hot(smallest, len(sizes)) - self.labels[sets[-1][0]])
+            changes.append(np.eye(len(sizes))[smallest] - self.labels[sets[-1][0]])
         rows, weights = map(np.array, zip(*sets, strict=True))
         return rows, weights, np.array(changes) * weights[..., None]
 

@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the full review's scores on synthetic tables with many classes.
 
-Usage: python -m benchmarks.many_classes CLASSES ROWS. Simulated experts are always right.
+Usage: python -m benchmarks.many_class_intervals CLASSES ROWS. Simulated experts are always right.
 """
 
 import sys
