@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipelines.audit.metrics import Scorer, for_classes, one_hot
+from pipelines.audit.metrics import MOST_EXACT_CLASSES, Scorer, for_classes, one_hot, shiftable_scorer
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
@@ -64,7 +64,10 @@ class FullReview:
         changed = 1 - (known * given).sum(axis=1)[self.sample]
         doubt = 1 - (given * probabilities).sum(axis=1)
         disputed = given.argmax(axis=1) != probabilities.argmax(axis=1)
-        predictors = np.column_stack([np.ones(len(given)), doubt, disputed, review.certain[labelled], given])
+        by_class = [given] if classes <= MOST_EXACT_CLASSES else []  # else each has too few controls
+        predictors = np.column_stack(
+            [np.ones(len(given)), doubt, disputed, review.certain[labelled], *by_class]
+        )
         self.chance, held_out = _change_chances(predictors, self.sample, changed, self.stands_for)
         self.labels = known + (self.chance * self.unheard)[:, None] * self.likely_change
         self.label_errors = (known - given)[self.sample] - held_out[:, None] * self.likely_change[self.sample]
@@ -114,15 +117,18 @@ class FullReview:
         # In a mean over classes the smallest weighs as much as any, and the model expects few changes to it.
         smallest = np.where(sizes > 0, sizes, np.inf).argmin()
         if self.positive is None and (self.unheard & (others := self.labels[:, smallest] < 0.5)).any():
-            sets.append(draw(others))
-            changes.append(one_hot(smallest, len(sizes)) - self.labels[sets[-1][0]])
+            drawn, weight = draw(others)
+            if len(sizes) > MOST_EXACT_CLASSES:  # to first order its score would fall without limit
+                weight = weight / (1 + weight / max(sizes[smallest], 1))
+            sets.append((drawn, weight))
+            changes.append(np.eye(len(sizes))[smallest] - self.labels[sets[-1][0]])
         rows, weights = map(np.array, zip(*sets, strict=True))
         return rows, weights, np.array(changes) * weights[..., None]
 
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
         """A model's scorer, the correction to its totals, and sets of plausible corrections."""
         held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
-        scorer = Scorer(held_out, self.labels, self.positive)
+        scorer = shiftable_scorer(held_out, self.labels, self.positive)
         errors = scorer.relabelling(self.sample, self.label_errors)
         drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(
             self.unseen_rows, self.unseen
