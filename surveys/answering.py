@@ -32,9 +32,12 @@ def save_answer(
     seat = next(iter(Seat.objects.filter(assignment_id=assignment.pk, position=position)), None)
     viewing = submission or uuid4()
     if seat and (seat.choices, seat.note) == (choices, note):
-        if seat.viewing == replaces:
-            Seat.objects.filter(pk=seat.pk).update(viewing=viewing)
-        return
+        # An edit that led back to the saved answer is stored too: the one before it may still be on its way.
+        is_change_back = revision and seat.viewing in (replaces, viewing)
+        if not (is_change_back and assignment.is_open and position in assignment.open_positions):
+            if seat.viewing == replaces:
+                Seat.objects.filter(pk=seat.pk).update(viewing=viewing)
+            return
     is_change = seat is not None and seat.choices is not None
     if seat and is_change:
         if replaces is not ANY_VIEWING and seat.viewing not in (replaces, viewing):

@@ -46,6 +46,15 @@ def test_an_overtaken_request_does_not_undo_a_change(client, at, survey):
     assert history(survey) == [((0,), "", False), ((1,), "", True)]
 
 
+def test_an_overtaken_request_does_not_undo_a_change_back(client, at, survey):
+    earlier, viewing = uuid4(), uuid4()
+    client.post(at("item", 1), {"q0": "0", "submission": earlier})
+    for revision, choice in [(2, "0"), (2, "0"), (1, "1")]:
+        posted = {"q0": choice, "submission": viewing, "revision": revision, "replaces": earlier}
+        assert client.post(at("item", 1), posted).status_code == 302
+    assert history(survey) == [((0,), "", False), ((0,), "", True)]
+
+
 @pytest.mark.parametrize(
     "posted",
     [
