@@ -77,7 +77,7 @@ def end_pilot(
 def stop_survey(survey_id: UUID) -> None:
     """Withdraw the parts that nobody has begun. The survey finishes when the others are decided."""
     survey = lock(survey_id)
-    if survey.state != Survey.State.RATING:
+    if survey.state != Survey.State.RATING or survey.closed_early:
         return
     rating = list(survey.assignments.select_for_update().filter(is_tiebreak=False, is_pilot=False))
     seats = Seat.objects.filter(assignment__in=rating)
@@ -85,7 +85,12 @@ def stop_survey(survey_id: UUID) -> None:
     if begun is None:
         close_survey(survey_id)
         return
-    seats.filter(part__gt=begun).delete()
+    withdrawn, _ = seats.filter(part__gt=begun).delete()
+    if not withdrawn:
+        raise SurveyError(
+            "Every part has been begun, so there is none to withdraw. Let the panel finish, or close the "
+            "survey early."
+        )
     for assignment in rating:
         left = assignment.seats.aggregate(size=Count("pk"), parts=Count("part", distinct=True))
         assignment.size, assignment.parts = left["size"], left["parts"]

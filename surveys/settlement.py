@@ -44,7 +44,7 @@ def _assign_tiebreaks(survey: Survey, barred: Mapping[int, set[int]]) -> Mapping
     """The tiebreaker is asked every question of a disputed item, so cannot tell which was disputed."""
     panel = survey.assignments.values_list("expert", flat=True)
     replaced = set(panel.filter(state=Assignment.State.REPLACED))
-    experts = [one for one in panel.filter(is_tiebreak=False, is_pilot=False) if one not in replaced]
+    experts = sorted(set(panel) - replaced)  # with any newcomer who took over only tiebreaks
     chosen = share_tiebreaks(barred, experts, survey.tiebreaker_id, Random())
     shares = defaultdict(list)
     for item, expert in chosen.items():

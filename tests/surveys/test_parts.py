@@ -1,3 +1,4 @@
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -61,7 +62,8 @@ def test_only_the_open_part_can_be_read_or_answered(survey, experts, client):
 def test_stopping_wastes_no_answer(survey, experts):
     answer_all(survey, experts[0], 1, limit=4)
     answer_all(survey, experts[1], 1, limit=1)
-    api.stop_survey(survey)
+    for _ in range(2):  # a double click
+        api.stop_survey(survey)
     assert [answer_all(survey, expert, 1) for expert in experts] == [2, 5, 0]
     assert api.progress(survey).state == "finished"
     assert sorted(outcomes(survey), key=str) == [(1, "agreed")] * 6 + [(None, "unanswered")] * 6
@@ -88,7 +90,8 @@ def test_any_pace_ends_with_each_item_decided_by_its_votes(django_user_model, se
         api.simulate_answers(survey, expert.pk, lambda item: [random.choice([0, 1, None])], limit=limit)
         hand_in(assignment_of(survey, expert), after=-1)  # from an old page
         if turn == stop_at:
-            api.stop_survey(survey)
+            with suppress(api.SurveyError):
+                api.stop_survey(survey)
         if api.progress(survey).state == "finished":
             break
     assert Decision.objects.count() == 18
@@ -96,3 +99,23 @@ def test_any_pace_ends_with_each_item_decided_by_its_votes(django_user_model, se
         votes = [vote.choice for vote in (decision.first, decision.second, decision.tiebreak) if vote]
         assert len(votes) == (0 if decision.outcome == "unanswered" else 2 + (votes[0] != votes[1]))
         assert decision.choice == next((choice for choice in (0, 1) if votes.count(choice) > 1), None)
+
+
+def test_stopping_says_so_when_every_part_is_begun(survey, experts):
+    answer_all(survey, experts[0], 1, limit=10)
+    with pytest.raises(api.SurveyError, match="none to withdraw"):
+        api.stop_survey(survey)
+    assert not api.progress(survey).closed_early
+
+
+def test_whoever_takes_over_tiebreaks_also_gets_later_ties(experts, django_user_model):
+    newcomer = django_user_model.objects.create_user("expert-4")
+    survey = open_survey(experts, in_parts(2, 9), experts=[one.pk for one in experts], tiebreaker=None)
+    answer_all(survey, experts[2], 0)
+    for choice, expert in enumerate(experts[:2]):
+        answer_all(survey, expert, choice, limit=expert.assignments.get(is_tiebreak=False).part_size)
+    api.replace_expert(survey, experts[2].pk, newcomer.pk)
+    for choice, expert in [*enumerate([*experts[:2], newcomer])] * 2:
+        answer_all(survey, expert, choice % 2)
+    assert api.progress(survey).state == "finished"
+    assert {outcome for _, outcome in outcomes(survey)} == {"agreed", "tiebreak"}
