@@ -95,10 +95,10 @@ def choice_keys(choices: Sequence[str]) -> list[str]:
     if is_searched(choices):
         return [""] * len(choices)
     digits = ["".join(re.findall("[0-9]", choice)) for choice in choices]
-    if all(len(digit) == 1 for digit in digits) and len(set(digits)) == len(digits):
-        return digits
-    keys = "qwertyuiop" if any(digits) else "123456789"
-    return [keys[index : index + 1] for index in range(len(choices))]
+    numbered = list(filter(None, digits))
+    are_keys = all(len(digit) == 1 for digit in numbered) and len(set(numbered)) == len(numbered)
+    others = iter("qwertyuiop" if numbered else "123456789")
+    return [digit if digit and are_keys else next(others, "") for digit in digits]
 
 
 def _words(question: dict[str, Any], choice: int | None) -> str:

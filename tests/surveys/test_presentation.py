@@ -76,6 +76,7 @@ def test_a_digit_key_never_answers_another_number():
     assert choice_keys(["no", "yes"]) == ["1", "2"]
     assert choice_keys(["0", "1"]) == choice_keys(["Grade 0", "Grade 1"]) == ["0", "1"]
     assert choice_keys(["-1", "1"]) == choice_keys(["1", "10"]) == ["q", "w"]
+    assert choice_keys(["Grade 0", "Grade 2", "Implant", "Other"]) == ["0", "2", "q", "w"]
     assert choice_keys(list("abcdefghij"))[-2:] == ["9", ""]
 
 
