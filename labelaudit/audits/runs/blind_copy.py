@@ -99,6 +99,10 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     stored = files.selection_files(selection, ids[:sent])
     if run.pilot:
         stored |= files.pilot_files(pilot_rows, ids[sent:])
+    if run.screening or controls != run.controls:  # an approval or a pilot may have changed the numbers
+        from labelaudit.audits.runs.forecast import forecast_files  # needs matplotlib
+
+        stored |= forecast_files(run, files.load_flags(run), controls)
     if rated:  # for a replacement, who may not have an account yet
         stored[RATED_ITEMS] = json.dumps(rated, default=str).encode()
     return Outcome(stored, create_survey)

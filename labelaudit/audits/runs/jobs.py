@@ -8,18 +8,16 @@ from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.models import Run
 from labelaudit.audits.records import FlagCounts, LiveYield
 from labelaudit.audits.runs import files
+from labelaudit.audits.runs.forecast import forecast_files
 from labelaudit.audits.runs.review import corrected_labels, kept_out, load_reviews, seconds_an_item
 from labelaudit.audits.runs.steps import fold_key
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs.files import pack_arrays
 from labelaudit.jobs.queue import Outcome
-from pipelines.audit.findings.cost import Pace, cost_section
 from pipelines.audit.findings.ranked_flags import ranked_flags, ranked_flags_section
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.judgement import flag_labels
 from pipelines.audit.live_yield import live_yield
-from pipelines.audit.methods import method_of
-from pipelines.audit.settings import Effort
 from pipelines.audit.training import train_fold
 from pipelines.progress import Progress
 from pipelines.roles.audited import prepare_audit
@@ -60,9 +58,7 @@ def flag_run(progress: Progress, *, run_id: int) -> Outcome:
         outputs = files.load_fold_outputs(run, position, "plain")
         flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, run.settings))
         stored |= files.flag_files(position, flags[-1])
-    effort, pace = Effort(run.budget, run.controls), Pace(seconds_an_item(run), run.repeat_percent / 100)
-    cost = cost_section(data.labels, flags, earlier, effort, pace, method_of(run.settings).forecast_factors)
-    stored |= section_files("flags-cost", cost)
+    stored |= forecast_files(run, flags, run.controls)
     stored |= section_files("flags-ranked", ranked_flags_section(ranked_flags(data, flags, earlier)))
     flagged = np.array([each.flagged for each in flags]) & ~earlier
     warnings = list(dict.fromkeys(warning for each in flags for warning in each.warnings))

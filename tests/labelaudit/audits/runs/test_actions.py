@@ -38,6 +38,9 @@ def test_approval_holds_the_survey_and_takes_the_most_suspicious(launch, dataset
     flags, sent = files.load_flags(run)[0], files.load_selection(run).flagged[0]
     assert run.state == "reviewing" and surveys.progress(run.survey_id).items == 7
     assert flags.suspicion[sent].min() >= flags.suspicion[flags.flagged & ~sent].max()
+    assert (
+        "A survey of 3 flagged rows and 4 controls" in client.get(reverse("audits:flags", args=[run.pk])).text
+    )
     assert "no longer possible" in press("flags", run, budget=9, controls=4).text
 
 
