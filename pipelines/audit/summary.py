@@ -31,6 +31,10 @@ class Counts:
     unresolved: int
     unanswered: int
 
+    @property
+    def reviewed(self) -> int:
+        return self.sent - self.unanswered
+
 
 @dataclass(frozen=True)
 class Advice:

@@ -41,7 +41,7 @@ def methods_section(
 ) -> Section:
     paragraphs = [
         _model(run, summaries),
-        " ".join([_survey(run, selection, answers, summaries), *panel_sentences(run, decisions)]),
+        " ".join([_survey(run, selection, answers, summaries, decisions), *panel_sentences(run, decisions)]),
         _analysis(run, selection, summaries),
     ]
     blocks: list[str | Listing | Chart] = [*paragraphs, _provenance(run)]
@@ -55,9 +55,9 @@ def _named(names: Sequence[str], noun: str) -> str:
 def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
     row = "labelled row" if run.fold_count > 1 else "audited row"
     columns = "; ".join(
-        f"{each.label} ({counted(each.labelled_rows, row)}, {len(each.classes)} classes"
+        f"{each.label} ({counted(each.labelled_rows, row)}, {len(given.classes)} classes"
         + (f", with “{each.positive}” as the positive class)" if each.positive else ")")
-        for each in summaries
+        for each, given in zip(summaries, files.load_labels(run), strict=True)
     )
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "
@@ -85,7 +85,7 @@ def _trained_model(run: Run, summaries: Sequence[LabelSummary]) -> Iterator[str]
     yield f"Held-out probabilities came from {describe_model(run)}, {design} (seed {run.seed})."
     if run.roles.opinions:
         yield f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}."
-    yield method_of(run.settings).describe(max(len(each.classes) for each in summaries))
+    yield method_of(run.settings).describe(max(len(label.classes) for label in files.load_labels(run)))
     yield (
         f"{'The model' if run.roles.test_only else 'Each fold'} was also trained with confident learning, "
         "which drops the training rows that cleanlab disputes in an inner cross-validation."
@@ -105,7 +105,11 @@ def _own_model(run: Run) -> Iterator[str]:
 
 
 def _survey(
-    run: Run, selection: Selection, answers: Sequence[AnswerRecord], summaries: Sequence[LabelSummary]
+    run: Run,
+    selection: Selection,
+    answers: Sequence[AnswerRecord],
+    summaries: Sequence[LabelSummary],
+    decisions: Sequence[Mapping[int, DecisionRecord]],
 ) -> str:
     if not selection.sent.any():
         return "No row was flagged or drawn as a control, so there was no survey."
@@ -137,6 +141,9 @@ def _survey(
         text += f" They also answered {counted(repeats, 'hidden repeat')} in all, which did not vote."
     if unanswered := _unanswered(summaries):
         text += f" The survey was closed early, with {counted(unanswered, 'label')} still short of votes."
+        begun = {selection.part[row] for row, one in decisions[0].items() if one.first or one.second}
+        if 0 < len(begun) < (parts := selection.part.max() + 1):
+            text += f" The experts had begun {len(begun):,} of its {parts:,} parts."
     return text
 
 

@@ -15,6 +15,7 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
     if run.survey_id:
         yield from _briefing(run)
         yield from _resets(run, run.survey_id)
+        yield from _open_votes(run, run.survey_id)
     given = review.given_labels(run)
     agreed = [
         (decision.choice != label.codes[row], decision.consensus.expert)
@@ -25,7 +26,7 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
     if agreed:
         recorders = counted(len({expert for _, expert in agreed}), "expert")
         yield (
-            f"The panel then decided {counted(len(agreed), 'label')} on which no two votes matched by "
+            f"The panel decided {counted(len(agreed), 'label')} on which no two votes matched by "
             f"consensus, which changed {sum(changed for changed, _ in agreed):,}. For this it saw the item "
             "with its final votes and notes, still without the label column or the model's output, and "
             f"{recorders} recorded each decision with a reason."
@@ -35,6 +36,15 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
         yield (
             f"An earlier round's consensus changed {counted(late, 'given label')} after this round's models "
             "were trained. The scores use the changed labels; the models were not trained again."
+        )
+
+
+def _open_votes(run: Run, survey_id: UUID) -> Iterator[str]:
+    cases = surveys.consensus_progress(survey_id)
+    if (cases.recorded or (cases.recorder and cases.waiting)) and files.load_selection(run).part.max() > 0:
+        yield (
+            "Where the final votes on an item did not match, the panel could see them from then on, even "
+            "with later parts still to answer."
         )
 
 

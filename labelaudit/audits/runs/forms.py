@@ -72,7 +72,7 @@ class BriefingForm(OptionsForm):
     def __init__(self, dataset: Dataset, labels: Sequence[str], data: Any, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         self.dataset, self.examples = dataset, example_names(dataset)
-        self.fields["instructions"].widget = forms.Textarea({"rows": 5})
+        self.fields["instructions"].widget = forms.Textarea({"rows": 9})
         self.extras = {f"extra_{n}": label for n, label in enumerate(labels)}
         for key, label in self.extras.items():
             self.fields[key] = forms.CharField(

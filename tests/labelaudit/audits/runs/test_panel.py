@@ -82,6 +82,7 @@ def test_a_pilot_then_revised_instructions_and_a_further_class(
     admin.force_login(owner)
     report = admin.get(at("report", run)).text
     assert "pilot of 10 unflagged rows" in report and "could also choose scoliosis" in report
+    assert "labelled rows, 2 classes" in report and "later parts still to answer" not in report
 
     later = start_next_round(run, owner)
     asked = [find_or_start(run, Models(0)), start_study(dataset, owner, run, LABEL, ["tree"], "")]
@@ -107,6 +108,19 @@ def test_the_live_yield_is_what_stopping_gives(admin, launch, dataset, answer, e
     (summary,) = answer(run, example.truth).summaries
     assert summary.counts["all"].changed == found["changed"]
     assert vars(summary.wrong_labels_left) == pytest.approx(found["wrong_labels_left"])
+    reviewed = (files.load_selection(run).part == 0).sum()
+    assert f"of {reviewed} reviewed" in admin.get(at("results", run)).text
+    assert f"had begun 1 of its {seat['parts']} parts" in admin.get(at("report", run)).text
+
+
+def test_the_methods_say_that_votes_were_open_during_later_parts(admin, launch, dataset, experts, run_jobs):
+    run = launch(dataset, controls=60, repeat_percent=0, method="paper")
+    for expert in experts[:2]:
+        answer_all(run.survey_id, expert, None, limit=expert.assignments.get().part_size)
+    assert cases_for(experts[0].pk)
+    admin.post(at("close_early", run))
+    run_jobs()
+    assert "even with later parts still to answer" in admin.get(at("report", run)).text
 
 
 def test_a_late_consensus_reaches_every_result(
