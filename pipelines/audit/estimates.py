@@ -5,7 +5,7 @@ controls, weighted by the inverse of their inclusion probabilities, then correct
 does not rest on the regression being right (a model-assisted difference estimator).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -139,13 +139,7 @@ class FullReview:
     def scores(self, probabilities: np.ndarray) -> Interval:
         """The METRICS of all held-out predictions together."""
         scorer, shift, drawn = self.shifts(probabilities)
-        value, draws = scorer.scores(shift), scorer.scores(drawn)
-        interval = Interval.around(value, draws)
-        if not self.unheard_share:
-            return interval
-        # A few heavy rows over many classes overshoot the totals' bounds, which drags all the draws down.
-        drag = np.maximum(value - draws[0].mean(axis=0), 0)
-        return replace(interval, high=np.minimum(interval.high + drag, 1))
+        return Interval.around(scorer.scores(shift), scorer.scores(drawn))
 
     def wrong_labels_left(self) -> Interval:
         """How many unreviewed labels the panel would change."""

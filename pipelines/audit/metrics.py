@@ -9,6 +9,10 @@ import numpy as np
 METRICS = ("prauc", "f1", "mcc", "accuracy")
 METRIC_NAMES = {"prauc": "PRAUC", "f1": "F1", "mcc": "MCC", "accuracy": "Accuracy"}
 MCC = METRICS.index("mcc")
+LOWEST = np.where(np.arange(len(METRICS)) == MCC, -1, 0)
+MOST_OVERSHOOT = (
+    1.5  # of a class's average precision, which soars when a shift nearly empties the class
+)
 MOST_EXACT_CLASSES = 10  # with more, see `LinearScorer`
 
 
@@ -60,20 +64,22 @@ class Scorer:
         return np.moveaxis(sums, -1, 0)
 
     def scores(self, shift: np.ndarray | float = 0) -> np.ndarray:
-        """The METRICS along the last axis, after adding `shift` (or each of many) to the totals."""
+        """The METRICS along the last axis, after adding `shift` (or each of many) to the totals.
+
+        A class may overshoot. Cutting each off at its best would keep only the errors that lower a score.
+        """
         hits, actual, predicted, precisions = np.moveaxis(self.totals + shift, -2, 0)
         rows = predicted.sum(axis=-1)
         actual = np.clip(actual, 0, rows[..., None])
-        hits = np.clip(hits, 0, np.minimum(actual, predicted))
         covariance = hits.sum(axis=-1) * rows - (actual * predicted).sum(axis=-1)
         spreads = [np.maximum(rows**2 - (counts**2).sum(axis=-1), 0) for counts in (actual, predicted)]
         scores = [
-            self._average(np.clip(_ratio(precisions, actual), 0, 1), actual > 0),
+            self._average(np.clip(_ratio(precisions, actual), 0, MOST_OVERSHOOT), actual > 0),
             self._average(_ratio(2 * hits, actual + predicted), actual + predicted > 0),
-            np.clip(_ratio(covariance, np.sqrt(spreads[0] * spreads[1])), -1, 1),
+            _ratio(covariance, np.sqrt(spreads[0] * spreads[1])),
             hits.sum(axis=-1) / rows,
         ]
-        return np.stack(scores, axis=-1)
+        return np.clip(np.stack(scores, axis=-1), LOWEST, 1)
 
     def _average(self, by_class: np.ndarray, present: np.ndarray) -> np.ndarray:
         if self.positive is not None:
@@ -84,8 +90,8 @@ class Scorer:
 class LinearScorer(Scorer):
     """For many classes. Its shifts are of the METRICS themselves, to first order, and not of the totals.
 
-    A control there can stand for much of its class. Added to that class's totals it would be cut off
-    at their bounds, and the estimate would miss most of the wrong labels that the controls reveal.
+    A control there can stand for much of its class. Added to that class's totals it could empty
+    them, and the estimate would miss most of the wrong labels that the controls reveal.
     """
 
     def __init__(self, probabilities: np.ndarray, labels: np.ndarray) -> None:
@@ -120,8 +126,7 @@ class LinearScorer(Scorer):
         return self._of_metrics(super().reweighting(blocks))
 
     def scores(self, shift: np.ndarray | float = 0) -> np.ndarray:
-        lowest = np.where(np.arange(len(METRICS)) == MCC, -1, 0)
-        return np.clip(self._base + np.atleast_2d(shift)[..., 0, :], lowest, 1)
+        return np.clip(self._base + np.atleast_2d(shift)[..., 0, :], LOWEST, 1)
 
     def _of_metrics(self, shifts: np.ndarray) -> np.ndarray:
         return np.tensordot(shifts, self._slopes, ((-2, -1), (1, 2)))[..., None, :]

@@ -6,7 +6,7 @@ import pytest
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
 from pipelines.audit.flags import Flags
-from pipelines.audit.metrics import MCC, METRICS
+from pipelines.audit.metrics import MCC
 from pipelines.audit.parts import NO_PART, heard_chances, part_size, plan_parts
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection, select_rows
@@ -83,14 +83,15 @@ def test_intervals_hold_after_a_few_parts_and_those_mend_more_than_their_share(p
     assert np.mean(gains) > 1.15
 
 
-def test_an_early_interval_over_many_classes_makes_up_for_draws_that_hit_a_bound():
-    made, f1 = world(classes=10), METRICS.index("f1")
-    selection = select_rows([made.label], [made.flags], Effort(), 0, part_size=30)
-    review = panel_of(made, 0).review(selection, *[selection.sent & (selection.part < 2)] * 3)
-    full = FullReview.of(review, made.flags.probabilities, 0)
-    scorer, _, drawn = full.shifts(made.flags.probabilities)
-    scores = full.scores(made.flags.probabilities)
-    assert 1 >= scores.high[f1] > estimates.Interval.around(scores.value, scorer.scores(drawn)).high[f1]
+@pytest.mark.parametrize("classes", [2, 8])
+def test_the_interval_of_a_flawless_model_reaches_one_while_flags_are_left(classes):
+    made = world(classes=classes, wrong=0.1)
+    sure = np.eye(classes)[made.truth] * 0.9 + 0.1 * made.flags.probabilities
+    suspicion = 1 - sure[np.arange(len(sure)), made.label.codes]
+    flags = Flags(suspicion, suspicion > 0.5, made.truth, sure)
+    selection = select_rows([made.label], [flags], Effort(40), 0)
+    review = panel_of(made, 0, accuracy=1).review(selection, *[selection.sent] * 3)
+    assert (FullReview.of(review, sure, 0).scores(sure).high == 1).all()
 
 
 def test_a_complete_review_gives_the_same_estimate_with_and_without_parts():
