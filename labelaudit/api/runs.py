@@ -7,17 +7,18 @@ from ninja.errors import HttpError
 
 from labelaudit.accounts.access import SignedInRequest
 from labelaudit.api import schemas
+from labelaudit.api.schemas import LabelResult
 from labelaudit.audits.access import get_dataset, get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions as results
 from labelaudit.audits.results.downloads import corrected_downloads
+from labelaudit.audits.results.files import changed_since_upload
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs import actions, launch
 from labelaudit.audits.runs.options import Launch
 from labelaudit.audits.runs.status import is_decided, run_status
 from labelaudit.audits.runs.verdicts import held_by
 from pipelines.audit.settings import Effort
-from pipelines.audit.summary import LabelSummary
 
 router = Router(tags=["Runs"])
 
@@ -70,10 +71,14 @@ def approve_run(request: SignedInRequest, run_id: int, body: Body[schemas.Approv
     return show_run(request, run_id)
 
 
-@router.get("/runs/{run_id}/results", response=list[LabelSummary])
-def show_results(request: SignedInRequest, run_id: int) -> list[LabelSummary]:
+@router.get("/runs/{run_id}/results", response=list[LabelResult])
+def show_results(request: SignedInRequest, run_id: int) -> list[LabelResult]:
     """One entry for each label column, once the run is `done`."""
-    return _done(get_run(request, run_id)).summaries
+    run = _done(get_run(request, run_id))
+    return [
+        LabelResult(**vars(summary), changed_since_upload=changed)
+        for summary, changed in zip(run.summaries, changed_since_upload(run), strict=True)
+    ]
 
 
 @router.get("/runs/{run_id}/report", response=str)

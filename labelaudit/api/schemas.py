@@ -9,7 +9,7 @@ from ninja import Field, Schema
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
 from pipelines.audit.settings import Effort
-from pipelines.audit.summary import Yield
+from pipelines.audit.summary import LabelSummary, Yield
 from pipelines.roles.leak_record import Leak
 
 
@@ -141,3 +141,10 @@ class Images(Schema):
     rows_with_images: int = 0
     left_out: int = 0
     problems: list[str] = []
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelResult(LabelSummary):
+    """`counts` are of this round, and `changed_since_upload` of all rounds so far."""
+
+    changed_since_upload: int

@@ -69,6 +69,7 @@ class GlobalAnalysis(OfLabel):
     goal: Goal
     kind: Literal["global-analysis"] = "global-analysis"
     title = "Global analysis"
+    method = "method"  # its other section, which 0.1.0 did not write
 
     @property
     def section(self) -> str:

@@ -41,6 +41,10 @@ def section_files(name: str, section: "Section") -> dict[str, bytes]:
     return stored
 
 
+def has_section(scope: str, name: str) -> bool:
+    return files.exists(scope, f"{FOLDER}{name}{OUTLINE}")
+
+
 def load_section(scope: str, name: str) -> Outline:
     """What audits/_section.html shows. A block's `svg` and `csv` name files in `scope`."""
     section = json.loads(files.load(scope, f"{FOLDER}{name}{OUTLINE}"))

@@ -6,10 +6,12 @@ Each row that is predicted otherwise gets ten counterfactuals from the model of 
 
 The result has one line a counterfactual:
 
-  row             1 is the first data row; the id follows if you name one
-  counterfactual  from 1, the smallest change first
-  ...             every feature, changed or not
-  probability     of the desired class
+  row                1 is the first data row; the id follows if you name one
+  counterfactual     from 1, the smallest change first
+  ...                every feature, changed or not
+  probability        of the desired class
+  desired_class      its name
+  probability_CLASS  of each class
 
 Counterfactuals describe the model, not the effect of a treatment.
 They give labels away, so keep them from the experts."""
@@ -36,9 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-fixed", dest="fixed", action="store_const", const=[], help="Let every feature change.")
     many("--up", help="Features that may only rise.")
     many("--down", help="Features that may only fall.")
-    help = "What a feature may be changed to; either end may be left out. Default: the table's range."
+    help = "What a feature may be changed to; either end may be left out. Default: real subjects' range."
     many("--range", metavar="COL=LOW:HIGH", type=_range, help=help)
     arguments.add_model_arguments(parser)
+    help = "Whether rows are sensor windows, which are refused. By default the columns tell."
+    parser.add_argument("--sensor", action=argparse.BooleanOptionalAction, help=help)
 
 
 def run(args: argparse.Namespace) -> None:

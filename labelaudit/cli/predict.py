@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_table_arguments(parser)
     parser.add_argument("--new", metavar="FILE", required=True, help="the rows to score; they need no labels")
     arguments.add_model_arguments(parser)
+    arguments.add_sensor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

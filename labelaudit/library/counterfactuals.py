@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labelaudit.library.tables import TableSource, load, load_new_rows, tell, with_index
+from labelaudit.library.tables import (
+    TableSource,
+    input_kind,
+    load,
+    load_new_rows,
+    open_table,
+    tell,
+    with_index,
+)
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
@@ -15,7 +23,7 @@ from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.explain.counterfactuals.lines import counterfactual_lines
 from pipelines.explain.counterfactuals.search import Found, Search
-from pipelines.explain.counterfactuals.wording import REMEDY, shortage
+from pipelines.explain.counterfactuals.wording import PLACEHOLDER_REMEDY, REMEDY, placeholder_note, shortage
 from pipelines.models.threads import single_threaded
 from pipelines.progress import Progress, silent
 from pipelines.tables.spellings import find_name
@@ -40,6 +48,7 @@ def counterfactuals(
     method: str = AuditSettings.method,
     seed: int = 0,
     classifier: Any = AuditSettings.classifier,
+    sensor: bool | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> pd.DataFrame:
@@ -52,24 +61,29 @@ def counterfactuals(
     desired : the class to reach. By default the healthy or negative one.
     fixed : features that must stay as they are. By default age and sex, unless given a range or direction.
     ranges : by feature, the (lowest, highest) value that it may be changed to. None, and the default,
-        is the table's own minimum or maximum.
+        is that end of the real subjects' values, without outliers and placeholders such as a BMI of 0.
     directions : by feature, "up" or "down".
     probability : the least probability of `desired`. By default it only has to be the likeliest class.
     proximity, diversity : weights from 0 to 10, for staying close and for differing from each other.
     count : how many counterfactuals to find for each row.
     limit : explain only the first so many rows that are predicted otherwise.
     new : explain these rows instead, with a model trained on all of `table`.
+    sensor : False takes a table that looks like sensor windows for plain columns. Windows are refused.
     options : as for `labelaudit.flag`.
 
     Returns
     -------
     One line a counterfactual: `row` (from 1), the id if given, `counterfactual` (from 1, the smallest
-    change first), every feature, and the `probability` of `desired`. Rows with too few give a warning.
+    change first), every feature, the `probability` of the `desired_class`, and `probability_CLASS` for each
+    class. Rows with too few give a warning.
     """
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     settings = AuditSettings(method, seed, classifier)
-    data, _ = load(table, label=label, sensor=False, method=method, **options)
+    opened = open_table(table, **options)
+    if reason := input_kind(opened, sensor, options).no_counterfactuals:
+        raise InputError(f"The rows are sensor windows, which have no counterfactuals. {reason}", "sensor")
+    data, _ = load(opened, label=label, sensor=False, method=method, **options)
     if len(data.labels) > 1:
         raise InputError(
             "Counterfactuals explain one label column at a time. Name one and ignore the others."
@@ -92,6 +106,8 @@ def counterfactuals(
         count=count,
     )
     search = Search(cohort, goal, seed)
+    if note := placeholder_note(search.plausible, {}):
+        tell([f"{note} {PLACEHOLDER_REMEDY}"], options)
     subjects = data if new is None else load_new_rows(new, data, **options)
     points = search.space.columns.to_matrix(subjects.features)
     if new is None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.tables import TableSource, load, load_new_rows, with_index
+from labelaudit.library.tables import Sensor, TableSource, load, load_new_rows, with_index
 from pipelines.audit.settings import AuditSettings
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.held_out import fit_final
@@ -21,6 +21,7 @@ def predict(
     method: str = AuditSettings.method,
     seed: int = 0,
     classifier: Any = AuditSettings.classifier,
+    sensor: Sensor = None,
     progress: Progress = silent,
     **options: Any,
 ) -> pd.DataFrame:
@@ -28,7 +29,7 @@ def predict(
 
     >>> labelaudit.predict(corrected, visits, label="hyperlordosis", id="subject")  # doctest: +SKIP
 
-    `new` needs the table's features, in any order. `options` are those of `labelaudit.flag`.
+    `new` needs the table's features, in any order. `sensor` and `options` are those of `labelaudit.flag`.
 
     Returns
     -------
@@ -36,8 +37,8 @@ def predict(
     `predicted_label`, its `probability`, `probability_CLASS` for each class, the number of `missing`
     features, and `outside_range`, the features with a value beyond any in `table`.
     """
-    settings = AuditSettings(method, seed, classifier)
-    data, _ = load(table, label=label, sensor=False, method=method, **options)
+    data, kind = load(table, label=label, sensor=sensor, method=method, **options)
+    settings = AuditSettings(method, seed, classifier, kind)
     rows = load_new_rows(new, data, **options)
     lines = []
     for position, column in enumerate(data.labels):

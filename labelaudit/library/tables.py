@@ -78,12 +78,7 @@ def load(
     table, said = open_table(source, **options), RoleOptions.pick(as_lists(options))
     if not said.label:
         raise InputError("Name at least one label column.", "label")
-    if sensor is None:
-        kind: InputKind = recognise(
-            said.features or [name for name in table.names if name not in said.ignore]
-        )
-    else:
-        kind = sensor if isinstance(sensor, InputKind) else SensorWindows() if sensor else PlainColumns()
+    kind = input_kind(table, sensor, options)
     proposal = propose_roles(table, said, kind)
     if trains and proposal.doubts:
         raise question(proposal.doubts[0])
@@ -113,6 +108,13 @@ def audit_settings(
 def _are_names(given: Probabilities) -> bool:
     names = given if isinstance(given, list | tuple | pd.Index) else [given]
     return len(names) > 0 and all(isinstance(name, str) for name in names)
+
+
+def input_kind(table: Table, sensor: Sensor, options: Keywords) -> InputKind:
+    if sensor is None:
+        said = RoleOptions.pick(as_lists(options))
+        return recognise(said.features or [name for name in table.names if name not in said.ignore])
+    return sensor if isinstance(sensor, InputKind) else SensorWindows() if sensor else PlainColumns()
 
 
 def with_index(lines: pd.DataFrame, source: TableSource) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Read a second table in the terms of the first: corrected labels, or new rows to predict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,14 @@ def corrected_labels(table: Table, data: LabelledData) -> dict[str, np.ndarray]:
     return corrected
 
 
-def new_rows(table: Table, data: LabelledData) -> tuple[LabelledData, list[str]]:
+def new_rows(
+    table: Table, data: LabelledData, other_names: Mapping[str, Sequence[str]] | None = None
+) -> tuple[LabelledData, list[str]]:
     """The table with the features and categories of `data`, and remarks on how it was read."""
     features: dict[str, np.ndarray | pd.Categorical] = {}
     remarks = file_remarks(table)
-    for name, dtype in data.features.dtypes.items():
-        own_name = table.find(str(name))
+    own_names = _own_names(table, list(data.features), other_names or {})
+    for (name, dtype), own_name in zip(data.features.dtypes.items(), own_names, strict=True):
         if isinstance(dtype, pd.CategoricalDtype):
             categories = read_categories(table, own_name)
             codes, unknown = _recode(categories, list(dtype.categories))
@@ -42,6 +44,21 @@ def new_rows(table: Table, data: LabelledData) -> tuple[LabelledData, list[str]]
     name = _id_column(table, data)  # new rows may repeat an id, as follow-up visits do
     ids = table.text(name).str.strip() if name else None
     return LabelledData(pd.DataFrame(features), (), ids), remarks
+
+
+def _own_names(table: Table, names: Sequence[str], other_names: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each feature's column, under its name or else one of its other names."""
+    taken: dict[str, str] = {}
+    for name in names:
+        known = (each for each in (name, *other_names.get(name, ())) if matching_names(each, table.names))
+        own_name = table.find(next(known, name))
+        if own_name in taken:
+            raise InputError(
+                f"Column {shorten(own_name)} could be {shorten(taken[own_name])} or {shorten(name)}. "
+                "Give each its own column, named as in the training table."
+            )
+        taken[own_name] = name
+    return list(taken)
 
 
 def _id_column(table: Table, data: LabelledData) -> str | None:

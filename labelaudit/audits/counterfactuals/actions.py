@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from labelaudit.accounts.models import User
 from labelaudit.audits.analyses import actions as analyses
-from labelaudit.audits.counterfactuals.files import Store
+from labelaudit.audits.counterfactuals.files import Store, is_of_older_search
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import GlobalAnalysis, NewTable
@@ -24,6 +24,9 @@ def save_goal(store: Store, admin: User, goal: Goal) -> None:
 
 @transaction.atomic
 def start_analysis(store: Store, admin: User) -> None:
+    for earlier in store.asked(GlobalAnalysis):
+        if is_of_older_search(earlier):
+            analyses.discard(earlier)
     analyses.start(store.run, GlobalAnalysis(store.position, store.goal))
     record(store.run, admin, "asked for the global analysis of counterfactuals")
 

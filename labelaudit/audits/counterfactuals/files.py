@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 
 from labelaudit.audits.analyses import actions as analyses
 from labelaudit.audits.models import Analysis, Run
-from labelaudit.audits.requests import Models, OfLabel
-from labelaudit.audits.sections import FOLDER
+from labelaudit.audits.requests import GlobalAnalysis, Models, OfLabel
+from labelaudit.audits.sections import FOLDER, has_section
 from labelaudit.jobs import files
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.goal import Goal
@@ -69,6 +69,22 @@ class Store:
     @cached_property
     def display_names(self) -> dict[str, str]:
         return {column: shown.name for column, shown in self.run.dataset.display.items() if shown.name}
+
+    @cached_property
+    def other_names(self) -> dict[str, list[str]]:
+        """The headings that somebody who has seen only the pages may give to a column."""
+        return {
+            column: [shown.name or column] + [f"{shown.name or column} ({shown.unit})"] * bool(shown.unit)
+            for column, shown in self.run.dataset.display.items()
+        }
+
+    @property
+    def subject(self) -> str:
+        return f"{self.run.label_names[self.position]} in {str(self.run).lower()}"
+
+
+def is_of_older_search(analysis: Analysis) -> bool:
+    return analysis.is_done and not has_section(analysis.scope, GlobalAnalysis.method)
 
 
 def block_files(columns: Mapping[str, np.ndarray]) -> dict[str, bytes]:

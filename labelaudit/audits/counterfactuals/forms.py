@@ -8,9 +8,15 @@ from labelaudit.audits.counterfactuals.files import Store
 from labelaudit.audits.forms import OptionsForm, TableField
 from labelaudit.audits.records import Display
 from pipelines.explain.counterfactuals.goal import LARGEST_VALUE, Goal
-from pipelines.explain.counterfactuals.wording import value_text
+from pipelines.explain.counterfactuals.wording import (
+    PLACEHOLDER_REMEDY,
+    placeholder_note,
+    range_texts,
+    value_text,
+)
 
 FREEDOMS = {"": "May change", "fixed": "Fixed", "up": "Only up", "down": "Only down"}
+MOST_MEASUREMENTS = 100
 
 
 def number_field(label: str, **options: Any) -> forms.FloatField:
@@ -48,16 +54,16 @@ class GoalForm(OptionsForm):
             )
             if not space.categorical[place]:
                 limits = goal.ranges.get(name, [None] * 2)
-                for end, seen, initial in zip(
-                    ("lowest", "highest"), (space.low, space.high), limits, strict=True
-                ):
-                    hints = {
-                        "aria-label": f"{name}: {end}",
-                        "placeholder": value_text(space, place, seen[place]),
-                    }
+                usual = range_texts(store.cohort.plausible, place)
+                for end, text, initial in zip(("lowest", "highest"), usual, limits, strict=True):
+                    hints = {"aria-label": f"{name}: {end}", "placeholder": text}
                     self.fields[f"{end}-{place}"] = number_field(
                         end, initial=initial, widget=forms.NumberInput(hints)
                     )
+
+    def placeholders(self) -> str:
+        note = placeholder_note(self.store.cohort.plausible.within(self.store.goal), self.store.display_names)
+        return note and f"{note} {PLACEHOLDER_REMEDY}"
 
     def feature_lines(self) -> Iterator[tuple[str, list[forms.BoundField | None]]]:
         for place, name in enumerate(self.store.cohort.space.names):
@@ -107,7 +113,9 @@ class RowForm(forms.Form):
 class SubjectForm(forms.Form):
     """A typed-in subject. `earlier` carries the probabilities of their previous measurements."""
 
-    earlier = forms.RegexField(r"^([01]\.\d{4} ?){0,100}$", required=False, widget=forms.HiddenInput)
+    earlier = forms.RegexField(
+        rf"^([01]\.\d{{4}} ?){{0,{MOST_MEASUREMENTS}}}$", required=False, widget=forms.HiddenInput
+    )
 
     def __init__(self, store: Store, data: Any = None) -> None:
         super().__init__(data)
@@ -132,7 +140,9 @@ class SubjectForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    table = TableField(help_text="One row a measurement, with the same feature columns. It needs no labels.")
+    table = TableField(
+        help_text="One row a measurement, with the features by column or display name. It needs no labels."
+    )
     subject = forms.CharField(
         label="Subject column",
         required=False,

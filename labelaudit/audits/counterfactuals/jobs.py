@@ -18,13 +18,16 @@ from labelaudit.jobs.queue import Outcome
 from pipelines.audit.settings import FOLDS
 from pipelines.errors import InputError
 from pipelines.explain.counterfactuals import held_out
+from pipelines.explain.counterfactuals.analysis import analyse_globally
 from pipelines.explain.counterfactuals.cohort import Cohort
-from pipelines.explain.counterfactuals.groups import affected_rows, gather, sampled
+from pipelines.explain.counterfactuals.groups import affected_rows
 from pipelines.explain.counterfactuals.lines import counterfactual_lines, prediction_lines
-from pipelines.explain.counterfactuals.section import global_section
+from pipelines.explain.counterfactuals.method import method_paragraphs
+from pipelines.explain.counterfactuals.section import GLOBAL_METHOD, global_section
 from pipelines.explain.counterfactuals.visits import read_times
 from pipelines.labelled import LabelledData
 from pipelines.progress import Progress
+from pipelines.sections import Section
 from pipelines.tables.alignment import new_rows
 from pipelines.tables.csv_writer import frame_to_csv
 from pipelines.tables.options import ReadOptions
@@ -77,16 +80,17 @@ def analyse(progress: Progress, *, analysis_id: int) -> Outcome:
     data, search = corrected_data(store.run), store.search(analysis.request.goal)
     label, folds = data.labels[store.position], load_folds(store.run, store.position)
     predictors = [store.predictor(fold) for fold in range(FOLDS)]
-    points = search.space.columns.to_matrix(data.features)
-    predicted = held_out.predict_held_out(predictors, folds, points).argmax(axis=1)
-    rows = sampled(affected_rows(label, search.desired, predicted), search.seed)
-    found = held_out.search_held_out(
-        search, predictors, folds, points, rows, lambda done, step: progress(0.8 * done, step)
+    result = analyse_globally(
+        data, label, search, predictors, folds, lambda done, step: progress(0.9 * done, step)
     )
-    progress(0.8, "comparing the groups")
-    section = global_section(data, label, search, gather(data, label, search, predicted, found))
-    lines = counterfactual_lines(search, found, [] if data.ids is None else [data.ids])
-    stored = section_files(analysis.request.section, section)
+    progress(0.9, "drawing the charts")
+    lines = counterfactual_lines(search, result.found, [] if data.ids is None else [data.ids])
+    *general, settings = method_paragraphs(search, store.subject, {})
+    stored = section_files(analysis.request.section, global_section(data, label, search, result))
+    stored |= section_files(
+        analysis.request.method,
+        Section("Methods for the counterfactuals", [*general, GLOBAL_METHOD, settings]),
+    )
     return Outcome(stored | {COUNTERFACTUALS: frame_to_csv(lines)})
 
 
@@ -103,9 +107,12 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
             "Split it, or use the command `labelaudit predict`."
         )
     columns, roles = search.space.columns, store.run.roles
-    new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()))
+    new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()), store.other_names)
     points = columns.to_matrix(new.features)
-    subject = _column(table, analysis.request.subject, [roles.group, roles.id])
+    guesses = [
+        each for name in (roles.group, roles.id) if name for each in (name, *store.other_names.get(name, ()))
+    ]
+    subject = _column(table, analysis.request.subject, guesses)
     repeats = bool(subject) and table.text(subject).duplicated().any()
     time = _column(table, analysis.request.time, _date_columns(table) if repeats else [])
     copied = {name: table.text(name).str.strip().rename(name) for name in (subject, time) if name}
@@ -122,7 +129,7 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
         "visit": copied.get(time, blank).to_numpy(f"U{SHOWN_CHARACTERS}"),
         "time": read_times(table, time) if time else np.arange(len(points)),
         "probabilities": probabilities,
-        "doubtful": (np.isnan(points) | search.space.outside(points)).any(axis=1),
+        "doubtful": (np.isnan(search.plausible.measured(points)) | search.space.outside(points)).any(axis=1),
     }
     stored = {
         "overview": files.pack_arrays(overview),
@@ -133,11 +140,11 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
     return Outcome(stored | block_files({"points": points}), keep_result(analysis, result))
 
 
-def _column(table: Table, named: str, guesses: Sequence[str | None]) -> str:
+def _column(table: Table, named: str, guesses: Sequence[str]) -> str:
     """The column that the admin named, or else the first of `guesses` that the table has."""
     if named:
         return table.find(named)
-    return next((name for guess in guesses if guess for name in matching_names(guess, table.names)), "")
+    return next((name for guess in guesses for name in matching_names(guess, table.names)), "")
 
 
 def _date_columns(table: Table) -> list[str]:

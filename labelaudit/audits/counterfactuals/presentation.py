@@ -12,6 +12,7 @@ import numpy as np
 
 from labelaudit.audits.counterfactuals.files import Store
 from pipelines.explain.counterfactuals import wording
+from pipelines.explain.counterfactuals.method import method_paragraphs
 from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.explain.counterfactuals.space import changed
 from pipelines.models.predictor import Predictor
@@ -67,6 +68,11 @@ def present(store: Store, search: Search, found: Found) -> dict[str, Any]:
         ],
         "shortage": shortage and f"{shortage} {wording.REMEDY}",
         "missing": [names[feature] for feature in np.flatnonzero(np.isnan(found.subject))],
+        "placeholders": [
+            f"{names[feature]} {values[feature]}"
+            for feature in np.flatnonzero(search.plausible.is_placeholder(found.subject))
+        ],
+        "method": method_paragraphs(search, store.subject, store.display_names),
         "outside": [names[feature] for feature in np.flatnonzero(space.outside(found.subject))],
         "caution": wording.CAUTION,
     }

@@ -1,8 +1,11 @@
 """The sections that scoring and later analyses have left behind."""
 
+from django.db.models import Q, QuerySet
+from django.utils.text import slugify
+
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import GlobalAnalysis, Study
-from labelaudit.audits.sections import Outline, load_section
+from labelaudit.audits.sections import Outline, has_section, load_section
 
 PARTS = ("headline", "scenarios", "review", "agreement", "rounds")
 METHODS = "methods"
@@ -19,18 +22,59 @@ def label_sections(run: Run, position: int) -> list[Outline]:
 
 
 def further_sections(run: Run) -> list[Outline]:
-    """The global analysis and the latest study of each label column."""
+    """The global analysis and the latest study of each label column, then the comparisons' analyses."""
     found = {}
     for each in run.analyses.filter(state=Analysis.State.DONE).order_by("finished"):
         if isinstance(each.request, GlobalAnalysis):
             found[each.request.section] = each.scope, each.request.section
         elif isinstance(each.request, Study):
             found[f"report-lime-shap-{run.label_names.index(each.request.label)}"] = each.scope, Study.section
-    return [load_section(*found[name]) | {"name": name} for name in sorted(found)]
+    sections = [load_section(*found[name]) | {"name": name} for name in sorted(found)]
+    for each in _global_analyses(run).exclude(run=run):
+        section = load_section(each.scope, each.request.section)
+        title = f"{section['title']}, by the model of {str(each.run).lower()}"
+        sections.append(section | {"name": f"{section['name']}-{slugify(str(each.run))}", "title": title})
+    return sections
+
+
+def counterfactual_methods(run: Run) -> list[Outline]:
+    """One section for all the global analyses in the report, with the paragraphs that they share once."""
+    name = GlobalAnalysis.method
+    sections = [
+        load_section(each.scope, name) for each in _global_analyses(run) if has_section(each.scope, name)
+    ]
+    blocks = {block["text"]: block for section in sections for block in section["blocks"]}
+    return [
+        first | {"name": "counterfactual-methods", "blocks": [*blocks.values()]} for first in sections[:1]
+    ]
+
+
+def _global_analyses(run: Run) -> QuerySet[Analysis]:
+    done = Analysis.objects.filter(kind=GlobalAnalysis.kind, state=Analysis.State.DONE)
+    return done.filter(Q(run=run) | Q(run__compared_with=run)).order_by("run__number", "key")
+
+
+def changed_since_upload(run: Run) -> list[int]:
+    """For each label column, how many corrected labels differ from the uploaded ones after all rounds."""
+    if run.round == 1:
+        return [summary.counts["all"].changed for summary in run.summaries]
+    # The rounds' counts cannot be added up: a row that was left open may be changed twice.
+    from labelaudit.audits.runs.files import load_labels
+    from labelaudit.audits.runs.review import corrected_labels
+
+    pairs = zip(load_labels(run.rounds()[0]), corrected_labels(run), strict=True)
+    return [int((uploaded.codes != corrected.codes).sum()) for uploaded, corrected in pairs]
 
 
 def finished_comparisons(run: Run) -> list[Run]:
     return list(run.comparisons.filter(state=Run.State.DONE).order_by("number"))
+
+
+def unfinished_comparisons(run: Run) -> list[Run]:
+    """One that failed or was cancelled is news only until the next is added."""
+    every = list(run.comparisons.order_by("number"))
+    stopped = [each for each in every[-1:] if each.state in Run.ENDED and each.state != Run.State.DONE]
+    return [each for each in every if each.state not in Run.ENDED] + stopped
 
 
 def side_by_side(runs: list[Run], position: int) -> list[dict[str, object]]:

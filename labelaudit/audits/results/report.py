@@ -9,6 +9,8 @@ from django.template.loader import render_to_string
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.files import (
     METHODS,
+    changed_since_upload,
+    counterfactual_methods,
     finished_comparisons,
     further_sections,
     label_sections,
@@ -29,7 +31,7 @@ class Chapter:
 
 def chapters(run: Run) -> list[Chapter]:
     runs = [run, *finished_comparisons(run)]
-    found = [Chapter("", [load_section(run.scope, METHODS)])]
+    found = [Chapter("", [load_section(run.scope, METHODS), *counterfactual_methods(run)])]
     for position, name in enumerate(run.label_names):
         sections = [section for each in runs for section in label_sections(each, position)]
         found.append(
@@ -52,4 +54,6 @@ def render_report(run: Run, nonce: str = "") -> str:
     parts = chapters(run)
     for _, block, kind, content in figures(parts):
         block[f"{kind}_url"] = f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(content).decode()}"
-    return render_to_string("audits/results/report.html", {"run": run, "chapters": parts, "nonce": nonce})
+    summaries = list(zip(run.summaries, changed_since_upload(run), strict=True))
+    context = {"run": run, "summaries": summaries, "chapters": parts, "nonce": nonce}
+    return render_to_string("audits/results/report.html", context)

@@ -10,7 +10,13 @@ from labelaudit.audits.access import get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions
 from labelaudit.audits.results.downloads import export_notes
-from labelaudit.audits.results.files import finished_comparisons, label_sections, side_by_side
+from labelaudit.audits.results.files import (
+    changed_since_upload,
+    finished_comparisons,
+    label_sections,
+    side_by_side,
+    unfinished_comparisons,
+)
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs.status import consensus_of, is_decided
 
@@ -28,6 +34,7 @@ def results(request: SignedInRequest, run_id: int) -> HttpResponse:
         "run": run,
         "position": position,
         "summary": run.summaries[position],
+        "changed_since_upload": changed_since_upload(run)[position],
         "sections": label_sections(run, position),
         "consensus": consensus_of(run),
         "report_name": actions.download_name(run, "report.html"),
@@ -48,7 +55,7 @@ def compare(request: SignedInRequest, run_id: int) -> HttpResponse:
         "position": position,
         "lines": side_by_side([run, *finished], position),
         "sections": [section for each in finished for section in label_sections(each, position)],
-        "unfinished": run.comparisons.exclude(state=Run.State.DONE),
+        "unfinished": unfinished_comparisons(run),
     }
     return render(request, "audits/results/compare.html", context)
 

@@ -178,7 +178,8 @@ class ComparisonForm(forms.Form):
     def __init__(self, run: Run, data: Any = None) -> None:
         roles, preview = run.roles, run.dataset.preview
         assert preview
-        super().__init__(data, initial={"features": roles.features})
+        self.bundles, bundled = run.input.bundles(roles.features), run.input.bundled(roles.features)
+        super().__init__(data, initial={"features": [*self.bundles, *roles.features]})
         excluded = {*roles.labels, roles.id, roles.group, roles.rater, roles.split, *roles.opinions}
         usable = [
             column.name
@@ -186,7 +187,14 @@ class ComparisonForm(forms.Form):
             if column.name in roles.features
             or (column.kind in ("number", "category") and column.name not in excluded)
         ]
-        self.fields["features"].choices = [(name, name) for name in usable]  # type: ignore[attr-defined]
+        offered = [*self.bundles, *(name for name in usable if name not in bundled)]
+        self.fields["features"].choices = [(name, name) for name in offered]  # type: ignore[attr-defined]
+
+    def clean_features(self) -> list[str]:
+        chosen = self.cleaned_data["features"]
+        if self.bundles and self.bundles.keys().isdisjoint(chosen):
+            raise forms.ValidationError(f"Tick at least one channel: {', '.join(self.bundles)}.")
+        return [column for name in chosen for column in self.bundles.get(name, [name])]
 
 
 def _settings_of_last_run(dataset: Dataset, admin: User) -> dict[str, Any]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from pipelines.explain.counterfactuals.neighbours import RealSubjects
+from pipelines.explain.counterfactuals.plausible import Plausible
 from pipelines.explain.counterfactuals.space import FeatureSpace
 from pipelines.labelled import LabelColumn, LabelledData
 from pipelines.models.columns import Columns
 
 MOST_PER_CLASS = 400
+MOST_COMPARED = 2000
 SPACE_ARRAYS = [field.name for field in fields(FeatureSpace) if field.name != "columns"]
 
 
@@ -29,6 +33,15 @@ class Cohort:
         return cls(
             space, space.columns.to_matrix(data.features.iloc[rows]), replace(label, codes=label.codes[rows])
         )
+
+    @cached_property
+    def plausible(self) -> Plausible:
+        return Plausible.of(self.space, self.points, self.label.codes)
+
+    @cached_property
+    def everybody(self) -> RealSubjects:
+        """Of all classes, since a counterfactual lies between them."""
+        return RealSubjects(self.space, self.points[:: (len(self.points) - 1) // MOST_COMPARED + 1])
 
     def telling_features(self, code: int) -> np.ndarray:
         """All features, first those whose mean in this class is furthest from their overall mean."""

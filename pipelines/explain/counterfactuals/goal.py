@@ -62,6 +62,6 @@ class Goal(Options):
         for name, ends in self.ranges.items():
             if len(ends) != 2 or not all(end is None or abs(end) <= LARGEST_VALUE for end in ends):
                 raise InputError(f"The range of {name!r} must be two finite numbers, lowest first.")
-        for name, low, high in zip(space.names, *space.step_ranges(self), strict=True):
+        for name, low, high in zip(space.names, *cohort.plausible.within(self).step_ranges(), strict=True):
             if low > high:
                 raise InputError(f"The range of {name!r} holds no value that the column can take. Widen it.")

@@ -66,8 +66,9 @@ def gather(
             f"Only {len(solved)} of {len(found)} correctly predicted subjects have counterfactuals, too few "
             f"to compare. {REMEDY}"
         )
-    points = space.columns.to_matrix(data.features)
-    medians = [np.median(result.points, axis=0) for result in solved.values()]
+    measured = search.plausible.measured
+    points = measured(space.columns.to_matrix(data.features))
+    medians = measured(np.array([np.median(result.points, axis=0) for result in solved.values()]))
     values = {
         "affected": pd.DataFrame(points[list(solved)], list(solved), space.names),
         "counterfactuals": pd.DataFrame(medians, list(solved), space.names),

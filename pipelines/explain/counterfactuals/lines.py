@@ -16,17 +16,21 @@ def counterfactual_lines(
     space, counts = search.space, [len(result.points) for result in found.values()]
     rows = np.repeat(np.array(list(found), int), counts)
     points = np.concatenate([np.empty((0, len(space.names))), *(result.points for result in found.values())])
+    classes = search.cohort.label.classes
+    probabilities = np.concatenate(
+        [np.empty((0, len(classes))), *(each.probabilities for each in found.values())]
+    )
     own = {
         "row": rows + 1,
         "counterfactual": np.array([number for count in counts for number in range(1, count + 1)], int),
-        "probability": np.array(
-            [p for result in found.values() for p in result.probabilities[:, search.desired]]
-        ),
+        "probability": probabilities[:, search.desired],
+        "desired_class": np.full(len(rows), search.goal.desired),
+        **_by_class(classes, probabilities),
     }
-    row, number, probability = (pd.Series(values, name=name) for name, values in own.items())
+    row, number, *outcome = (pd.Series(values, name=name) for name, values in own.items())
     features = [column for _, column in space.columns.to_frame(points).items()]
     carried = [column.iloc[rows].reset_index(drop=True) for column in copied]
-    return _join([row], carried, [number], features, [probability])
+    return _join([row], carried, [number], features, outcome)
 
 
 def prediction_lines(
@@ -38,13 +42,17 @@ def prediction_lines(
             "label_column": label.name,
             "predicted_label": np.array(label.classes)[probabilities.argmax(axis=1)],
             "probability": probabilities.max(axis=1),
-            **{f"probability_{name}": probabilities[:, code] for code, name in enumerate(label.classes)},
+            **_by_class(label.classes, probabilities),
             "missing": np.isnan(points).sum(axis=1),
             "outside_range": ["; ".join(names[outside]) for outside in cohort.space.outside(points)],
         }
     )
     row = pd.Series(np.arange(1, len(points) + 1), name="row")
     return _join([row], copied, [column for _, column in own.items()])
+
+
+def _by_class(classes: Sequence[str], probabilities: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"probability_{name}": probabilities[:, code] for code, name in enumerate(classes)}
 
 
 def _join(*parts: Sequence[pd.Series]) -> pd.DataFrame:

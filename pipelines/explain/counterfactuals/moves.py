@@ -13,6 +13,7 @@ COMBINATIONS = 24
 UNSHORTENED = 8  # combinations that go all the way to typical values, for the sake of variety
 FAR = 3  # in spreads
 IMITATED = 3
+APPROACHES = (0.75, 1.0)  # shares of the way
 VARIED = 4
 TIGHTENED = 5
 TIGHTENING_STEPS = 2
@@ -81,6 +82,15 @@ def imitate(pool: Pool, rows: np.ndarray, neighbours: np.ndarray) -> None:
         starts = np.stack([subjects, pool.points[rows, :1]], axis=1)[:, :, None]
         candidates = np.where(taken[:, None], neighbours[:, None, :, None], starts)
         pool.offer_snapped(rows[outlying], candidates.reshape(len(rows), -1, subjects.shape[2])[outlying])
+
+
+def approach(pool: Pool, rows: np.ndarray, neighbours: np.ndarray) -> None:
+    """Go towards similar real subjects in the features that differ most, for some plausible candidates."""
+    subjects = pool.subjects[rows, None]
+    ranks = np.argsort(np.argsort(-pool.space.gaps(subjects, neighbours), kind="stable"))
+    ends = np.where(ranks < IMITATED, neighbours, subjects)
+    steps = [_part_way(pool, subjects, ends, np.array(share)) for share in APPROACHES]
+    pool.offer(rows, np.concatenate(steps, axis=1))
 
 
 def vary(pool: Pool, rows: np.ndarray, values: np.ndarray) -> None:

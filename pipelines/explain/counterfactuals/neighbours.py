@@ -1,8 +1,13 @@
-"""Real subjects of the desired class: the measure of what is plausible."""
+"""Real subjects: the measure of what is plausible."""
+
+from functools import cached_property
 
 import numpy as np
 
 from pipelines.explain.counterfactuals.space import FeatureSpace
+
+ORDINARY = 0.95  # the share of real subjects that do not count as isolated
+GAUGES = 200  # real subjects whose isolation is measured
 
 
 class RealSubjects:
@@ -17,6 +22,16 @@ class RealSubjects:
 
     def distance_from(self, points: np.ndarray) -> np.ndarray:
         return self.space.distance(points, self.points[self._remoteness(points).argmin(axis=1)])
+
+    def isolation(self, points: np.ndarray) -> np.ndarray:
+        """Like `distance_from`, but a point that is among the real subjects does not find itself."""
+        two = self.points[np.argpartition(self._remoteness(points), 1, axis=1)[:, :2]]
+        distances = self.space.distance(points[:, None], two)
+        return np.where(distances[:, 0] > 0, distances[:, 0], distances[:, 1])
+
+    @cached_property
+    def ordinary_isolation(self) -> float:
+        return float(np.quantile(self.isolation(self.points[:: len(self.points) // GAUGES + 1]), ORDINARY))
 
     def _remoteness(self, points: np.ndarray) -> np.ndarray:
         """Squared distances, less a constant for each point that does not affect their order."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pipelines.explain.counterfactuals.goal import Goal
-from pipelines.explain.counterfactuals.space import FeatureSpace
+from pipelines.explain.counterfactuals.plausible import Plausible
 
 MOST_KEPT = 120
 PLACE_BITS = 2**16 - 1
@@ -22,13 +22,13 @@ class Pool:
 
     def __init__(
         self,
-        space: FeatureSpace,
+        plausible: Plausible,
         goal: Goal,
         subjects: np.ndarray,
         margin_of: Callable[[np.ndarray], np.ndarray],
     ) -> None:
-        self.space, self.subjects, self._margin_of = space, subjects, margin_of
-        self.low, self.high = space.bounds(goal, subjects)
+        self.space, self.subjects, self._margin_of = plausible.space, subjects, margin_of
+        self.low, self.high = plausible.bounds(goal, subjects)
         self.subject_margins = margin_of(subjects)
         self.points = np.repeat(subjects[:, None], MOST_KEPT + 1, axis=1)
         self.margins = np.repeat(self.subject_margins[:, None], MOST_KEPT + 1, axis=1)

@@ -10,7 +10,7 @@ from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.explain.counterfactuals.neighbours import RealSubjects, typical_values
 from pipelines.explain.counterfactuals.pool import Pool
-from pipelines.explain.counterfactuals.selection import select
+from pipelines.explain.counterfactuals.selection import implausibility, select
 from pipelines.explain.counterfactuals.space import changed
 
 QUANTILES = (0.02, 0.2, 0.5, 0.8, 0.98)  # of the desired class: the values tried first
@@ -43,9 +43,11 @@ class Search:
 
     def __init__(self, cohort: Cohort, goal: Goal, seed: int = 0) -> None:
         goal.check(cohort)
-        self.space, self.goal, self.seed = cohort.space, goal, seed
+        self.cohort, self.space, self.goal, self.seed = cohort, cohort.space, goal, seed
+        self.plausible = cohort.plausible.within(goal)
         self.desired = cohort.label.classes.index(goal.desired)
-        self.real = cohort.points[cohort.label.codes == self.desired]
+        self._recorded = cohort.points[cohort.label.codes == self.desired]  # as the model knows them
+        self.real = self.plausible.measured(self._recorded)
         self.first_values = typical_values(self.space, self.real, QUANTILES)
         self.free = [
             place
@@ -55,8 +57,8 @@ class Search:
 
     def run(self, predict: Predict, subjects: np.ndarray) -> Iterator[Found]:
         # A wrongly labelled subject would make anything near it look plausible.
-        agreed = predict(self.real).argmax(axis=1) == self.desired
-        real = RealSubjects(self.space, self.real[agreed] if agreed.any() else self.real)
+        agreed = predict(self._recorded).argmax(axis=1) == self.desired
+        real = RealSubjects(self.space, self._recorded[agreed] if agreed.any() else self._recorded)
         features = subjects.shape[1]
         size = max(CELLS_PER_BATCH // (features * (len(QUANTILES) * len(self._movable(0)) + 150)), 1)
         for start in range(0, len(subjects), size):
@@ -72,16 +74,17 @@ class Search:
         return margins
 
     def _run_batch(self, predict: Predict, real: RealSubjects, subjects: np.ndarray) -> Iterator[Found]:
-        pool = Pool(self.space, self.goal, subjects, lambda points: self.margins(predict(points)))
+        pool = Pool(self.plausible, self.goal, subjects, lambda points: self.margins(predict(points)))
         needed = pool.subject_margins <= 0
         self._explore(pool, needed & ~np.isnan(pool.low).all(axis=1))
         exhaustive = np.zeros(len(subjects), dtype=bool)
         for row in np.flatnonzero(needed & (pool.counts < self.goal.count)).tolist():
             exhaustive[row] = moves.enumerate_all(pool, row)
-        neighbours = pool.snap(np.arange(len(subjects)), real.nearest(subjects, NEIGHBOURS))
+        nearest = self.plausible.measured(real.nearest(subjects, NEIGHBOURS))
+        neighbours = pool.snap(np.arange(len(subjects)), nearest)
         self._refine(pool, neighbours)
 
-        chosen = select(pool, real, neighbours, self.goal)
+        chosen = select(pool, real, self._make_plausible(pool, neighbours), neighbours, self.goal)
         probabilities = predict(np.concatenate([subjects, *chosen]))
         ends = len(subjects) + np.cumsum([len(points) for points in chosen])
         for row, (points, end) in enumerate(zip(chosen, ends, strict=True)):
@@ -133,3 +136,12 @@ class Search:
             moves.tighten(pool, rows)
             moves.vary(pool, rows, self.first_values)
             moves.imitate(pool, rows, neighbours[rows][:, IMITATED_NEIGHBOURS])
+
+    def _make_plausible(self, pool: Pool, neighbours: np.ndarray) -> np.ndarray:
+        """Add candidates where too few are plausible. Returns the `implausibility` of all."""
+        excess = implausibility(pool, np.arange(len(neighbours)), self.cohort.everybody)
+        rows = np.flatnonzero((pool.counts > 0) & ((excess == 0).sum(axis=1) < self.goal.count))
+        if len(rows):
+            moves.approach(pool, rows, neighbours[rows])
+            excess[rows] = implausibility(pool, rows, self.cohort.everybody)
+        return excess

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pipelines.charts import COLOURS, new_figure, to_svg
-from pipelines.explain.counterfactuals.groups import LARGEST_GROUP, Groups, compare, other_conditions
+from pipelines.explain.counterfactuals.analysis import GlobalResult, Trial
+from pipelines.explain.counterfactuals.groups import LARGEST_GROUP, Groups, other_conditions
 from pipelines.explain.counterfactuals.search import Search
-from pipelines.explain.counterfactuals.wording import CAUTION, in_a_list, limits
+from pipelines.explain.counterfactuals.wording import CAUTION, in_a_list, limits, placeholder_note
 from pipelines.labelled import LabelColumn, LabelledData
 from pipelines.sections import Chart, Listing, Section
 
@@ -24,23 +25,40 @@ QUESTIONS = {
     ): "Whether the counterfactuals resemble real subjects. They stop soon after "
     "the prediction turns, so expect them to lie between the two real groups.",
 }
+MOVED, LEFT = ("affected", "counterfactuals"), ("counterfactuals", "healthy")
+GLOBAL_METHOD = (
+    "The global analysis used the corrected labels, and the subjects whose held-out prediction agreed with "
+    "theirs. Each affected subject was explained by the model of the fold that held it out, trained on the "
+    "given labels, and its counterfactuals were reduced to their median in each feature. Affected subjects, "
+    "these medians and healthy subjects were compared in pairs on each numeric feature that could change, by "
+    "two-sided Mann-Whitney U tests with Holm's correction over features, and with r = z / √n as the effect "
+    "size. Any such tests were repeated with the other desired probabilities that the results list."
+)
 GROUP_COLOURS = {"affected": COLOURS[1], "counterfactuals": COLOURS[0], "healthy": COLOURS[2]}
 
 
-def global_section(data: LabelledData, label: LabelColumn, search: Search, groups: Groups) -> Section:
+def global_section(data: LabelledData, label: LabelColumn, search: Search, result: GlobalResult) -> Section:
+    groups, tests = result.groups, result.tests
     blocks: list[str | Listing | Chart] = [
         _who(data, label, search, groups),
         f"{limits(search.goal, {})} {CAUTION}",
     ]
-    tests = compare(groups)
+    if note := placeholder_note(search.plausible, {}):
+        blocks.append(f"{note} The tests and plots leave these values out.")
     if tests.empty:
         blocks += [_usage(groups), "No numeric feature may change, so there is nothing to test or plot."]
     else:
-        tests = tests.iloc[np.argsort(-tests["effect_r"].abs(), kind="stable")]
-        moved = tests[(tests["first"] == "affected") & (tests["second"] == "counterfactuals")]
-        blocks += [_finding(moved), _usage(groups), *(_listing(tests, *pair) for pair in QUESTIONS)]
+        moved = _between(tests, *MOVED)
+        blocks += [_finding(moved), *_dependence(result, search.goal.probability), _usage(groups)]
+        blocks += [_listing(tests, *pair) for pair in QUESTIONS]
         blocks += [_plot(groups, name, place) for place, name in enumerate(moved["feature"][:MOST_PLOTS], 1)]
     return Section(f"Counterfactuals for {label.name}", blocks)
+
+
+def _between(tests: pd.DataFrame, first: str, second: str) -> pd.DataFrame:
+    """One comparison's tests, the largest effect first."""
+    chosen = tests[(tests["first"] == first) & (tests["second"] == second)]
+    return chosen.iloc[np.argsort(-chosen["effect_r"].abs(), kind="stable")]
 
 
 def _who(data: LabelledData, label: LabelColumn, search: Search, groups: Groups) -> str:
@@ -60,15 +78,72 @@ def _who(data: LabelledData, label: LabelColumn, search: Search, groups: Groups)
     return text
 
 
-def _finding(moved: pd.DataFrame) -> str:
+def _asked_for(moved: pd.DataFrame) -> list[tuple[str, float]]:
     clear = moved[moved["p_holm"] < ALPHA][:MOST_PLOTS]
-    if clear.empty:
-        return "No feature differs significantly between affected subjects and their median counterfactuals."
-    parts = [
-        f"{'lower' if effect > 0 else 'higher'} {name} ({_effect_word(effect)} effect)"
+    return [
+        (f"{'lower' if effect > 0 else 'higher'} {name}", effect)
         for name, effect in zip(clear["feature"], clear["effect_r"], strict=True)
     ]
+
+
+def _finding(moved: pd.DataFrame) -> str:
+    parts = [f"{change} ({_effect_word(effect)} effect)" for change, effect in _asked_for(moved)]
+    if not parts:
+        return "No feature differs significantly between affected subjects and their median counterfactuals."
     return f"To change its prediction, the model asks for {in_a_list(parts)}."
+
+
+def _dependence(result: GlobalResult, chosen: float | None) -> list[str | Listing]:
+    affected = len(result.found)
+    trials = {
+        ("Likeliest class" if trial.probability is None else f"{100 * trial.probability:g}%")
+        + " (chosen)" * (trial.probability == chosen): trial
+        for trial in result.trials
+    }
+    findings = pd.DataFrame(
+        {"Desired probability": name, "Subjects with counterfactuals": f"{trial.solved:,} of {affected:,}"}
+        | _findings(trial)
+        for name, trial in trials.items()
+    )
+    effects = pd.DataFrame(
+        {
+            name: _between(trial.tests, *LEFT).set_index("feature")["effect_r"]
+            for name, trial in trials.items()
+        },
+        index=_between(result.tests, *LEFT)["feature"],
+    )
+    shown = effects.map("{:z.2f}".format, na_action="ignore").rename_axis("Feature").reset_index()
+    data = pd.concat(trial.tests.assign(desired_probability=trial.probability) for trial in result.trials)
+    return [
+        "How far counterfactuals go is a setting, the desired probability. Whether they resemble healthy "
+        "subjects can depend on it, so the analysis was repeated with others. Report it with any finding.",
+        Listing(
+            "findings-by-probability",
+            "Findings by desired probability",
+            findings,
+            f"Differences with Holm's p below {ALPHA}; at most {MOST_PLOTS} changes are named. Each line has "
+            "only the subjects who reach that probability, and with fewer subjects fewer differences show.",
+        ),
+        Listing(
+            "effects-by-probability",
+            "Counterfactuals against healthy, by desired probability",
+            shown[:MOST_LINES],
+            "The effect size r: near 0 where the counterfactuals resemble healthy subjects, and positive "
+            "where they are higher. The download holds every test at every probability.",
+            data,
+        ),
+    ]
+
+
+def _findings(trial: Trial) -> dict[str, str]:
+    asked = differ = "too few to compare"
+    if not trial.tests.empty:
+        asked = (
+            ", ".join(change for change, _ in _asked_for(_between(trial.tests, *MOVED))) or "nothing clear"
+        )
+        left = _between(trial.tests, *LEFT)
+        differ = f"{(left['p_holm'] < ALPHA).sum()} of {len(left)}"
+    return {"The model asks for": asked, "Features that still differ from healthy": differ}
 
 
 def _usage(groups: Groups) -> Listing:
@@ -81,7 +156,7 @@ def _usage(groups: Groups) -> Listing:
 
 
 def _listing(tests: pd.DataFrame, first: str, second: str) -> Listing:
-    data = tests[(tests["first"] == first) & (tests["second"] == second)]
+    data = _between(tests, first, second)
     shown = pd.DataFrame(
         {
             "Feature": data["feature"],

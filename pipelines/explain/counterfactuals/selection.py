@@ -1,4 +1,4 @@
-"""Choosing, from each subject's valid candidates, a set that is close, sparse, plausible and diverse."""
+"""Choosing, from each subject's valid candidates, a set that is plausible, close, sparse and diverse."""
 
 import numpy as np
 
@@ -15,13 +15,17 @@ DIVERSITY = 0.35
 REPETITION = 0.12  # for each earlier pick that changes the same features
 WIDENING = 3.0
 REACH = 1.55  # how much more than similar real subjects the set should vary
+LAST_RESORT = 1e6  # outweighs all else
 
 
-def select(pool: Pool, real: RealSubjects, neighbours: np.ndarray, goal: Goal) -> list[np.ndarray]:
+def select(
+    pool: Pool, real: RealSubjects, excess: np.ndarray, neighbours: np.ndarray, goal: Goal
+) -> list[np.ndarray]:
     """Each subject's counterfactuals, cheapest first.
 
-    They are picked one by one. The later picks also widen the set, in proportion to the variety
-    of the subject's `neighbours`, real subjects of the desired class.
+    They are picked one by one, the plausible ones before any other. The later picks also widen the set,
+    in proportion to the variety of the subject's `neighbours`, real subjects of the desired class.
+    `excess` is their `implausibility`.
     """
     kept = max(pool.counts.max(), 1)
     space, points, valid = pool.space, pool.points[:, :kept], np.isfinite(pool.costs[:, :kept])
@@ -35,14 +39,14 @@ def select(pool: Pool, real: RealSubjects, neighbours: np.ndarray, goal: Goal) -
     changes = changed(pool.subjects[:, None], points)
     penalty += SPARSITY * changes.sum(axis=2) + FRAGILITY * (pool.margins[:, :kept] < FRAGILE_MARGIN)
     routes = first_occurrence(changes)  # equal where the same features change
-    penalty[~valid] = np.inf
+    penalty += excess[:, :kept]
     # Coarse features are left out: two of their values differ enough by being two.
     variety = space.gaps(neighbours[:, :, None], neighbours[:, None]).mean(axis=(1, 2)) @ ~space.coarse
     natural = REACH * variety[:, None] / unit
 
     chosen = np.zeros(valid.shape, dtype=bool)
     total, nearest = np.zeros(valid.shape), np.full(valid.shape, np.inf)  # distances to the chosen ones
-    pick = np.zeros(len(points), dtype=int)  # the smallest change is always worth knowing
+    pick = excess.argmin(axis=1)  # the smallest plausible change is always worth knowing
     for count in range(1, goal.count + 1):
         chosen[each, pick] = True
         penalty += goal.diversity * REPETITION * (routes == routes[each, pick][:, None])
@@ -55,3 +59,12 @@ def select(pool: Pool, real: RealSubjects, neighbours: np.ndarray, goal: Goal) -
             novelty += WIDENING * np.minimum(total, lacking) / count
         pick = np.where(chosen, np.inf, penalty - goal.diversity * novelty).argmin(axis=1)
     return [candidates[keep] for candidates, keep in zip(points, chosen & valid, strict=True)]
+
+
+def implausibility(pool: Pool, rows: np.ndarray, everybody: RealSubjects) -> np.ndarray:
+    """For each place in the pool: 0 unless it is more isolated than its subject and ordinary real ones."""
+    subjects, places = np.nonzero(np.isfinite(pool.costs[rows]))
+    isolation = np.full(pool.costs[rows].shape, np.inf)
+    isolation[subjects, places] = everybody.distance_from(pool.points[rows[subjects], places])
+    allowed = np.maximum(everybody.isolation(pool.subjects[rows]), everybody.ordinary_isolation)[:, None]
+    return np.where(isolation > allowed, LAST_RESORT * (1 + isolation - allowed), 0)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.models.columns import Columns
 
 STEPS_PER_SPREAD = 1000  # further decimals would only make a change harder to read
@@ -58,24 +57,6 @@ class FeatureSpace:
         # Dividing a whole number by a power of ten gives the very float that its text would be read as.
         power = 10.0**self.decimals
         return np.rint((self.low + steps * self.step) * power) / power + 0.0  # no negative zero
-
-    def bounds(self, goal: Goal, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and highest value that each subject's features may be changed to; NaN if none."""
-        low, high = self.step_ranges(goal)
-        steps = self.to_steps(subjects)
-        direction = np.array([goal.directions.get(name, "") for name in self.names])
-        low = np.where(direction == "up", np.maximum(low, np.ceil(steps - ROUNDING_SLACK)), low)
-        high = np.where(direction == "down", np.minimum(high, np.floor(steps + ROUNDING_SLACK)), high)
-        # Nobody can be told to change a value that was never measured.
-        stays = np.array([name in goal.fixed for name in self.names]) | np.isnan(subjects) | (low > high)
-        return np.where(stays, np.nan, self.from_steps(low)), np.where(stays, np.nan, self.from_steps(high))
-
-    def step_ranges(self, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
-        low, high = np.array([goal.ranges.get(name, (None, None)) for name in self.names], dtype=float).T
-        return (
-            np.ceil(self.to_steps(np.where(np.isnan(low), self.low, low)) - ROUNDING_SLACK),
-            np.floor(self.to_steps(np.where(np.isnan(high), self.high, high)) + ROUNDING_SLACK),
-        )
 
     def gaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Numbers count in units of their spread; another category counts as one."""

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipelines.explain.counterfactuals.goal import Goal
+from pipelines.explain.counterfactuals.plausible import Plausible
 from pipelines.explain.counterfactuals.search import Found
 from pipelines.explain.counterfactuals.space import FeatureSpace, changed
 from pipelines.labelled import LabelColumn
 
 CAUTION = "Counterfactuals describe the model, not the effect of a treatment."
 REMEDY = "Fix fewer features, widen the ranges or ask for a lower probability."
+PLACEHOLDER_REMEDY = "If it is real, give the feature a range that includes it. If not, empty those cells."
 ANSWERS = {"yes", "true", "present", "positive", "1"}  # classes that mean nothing without their column's name
 
 
@@ -28,10 +30,27 @@ def value_text(space: FeatureSpace, feature: int, value: float) -> str:
         return "missing"
     if categories := space.columns.categories[feature]:
         return categories[int(value)]
-    # A typed-in value may be finer than its column.
-    digits = np.format_float_positional(value, precision=space.decimals[feature] + 2, trim="-")
+    # A typed-in value may be finer than its column. Adding zero removes the sign of a negative zero.
+    digits = np.format_float_positional(value + 0.0, precision=space.decimals[feature] + 2, trim="-")
     whole, _, fraction = digits.partition(".")
     return f"{whole}.{fraction.ljust(space.decimals[feature], '0')}".rstrip(".")
+
+
+def range_texts(plausible: Plausible, feature: int) -> list[str]:
+    space = plausible.space
+    return [value_text(space, feature, space.from_steps(end)[feature]) for end in plausible.step_ranges()]
+
+
+def placeholder_note(plausible: Plausible, names: Mapping[str, str]) -> str:
+    columns = plausible.space.names
+    listed = "; ".join(
+        f"{in_a_list([f'{code:g}' for code in codes])} in {names.get(columns[feature], columns[feature])}"
+        for feature, codes in plausible.placeholders.items()
+    )
+    return listed and (
+        f"Taken for “not measured”, being far from all other values: {listed}. No counterfactual changes "
+        "such a value or asks for it, but the model reads it as a number."
+    )
 
 
 def percent(probability: float) -> str:

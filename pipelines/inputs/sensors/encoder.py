@@ -49,7 +49,9 @@ class WindowEncoder:
 
 
 def _like(layout: WindowLayout, other: pd.DataFrame) -> pd.DataFrame:
-    if set(window_layout(other.columns).columns) != set(layout.columns):
+    # It may have more channels, as it does for a comparison that leaves some out.
+    channels = window_layout(other.columns).channels
+    if any(channels.get(name) != columns for name, columns in layout.channels.items()):
         raise InputError(
             f"A dataset chosen to fit the encoder has other windows: it needs {layout.samples} samples of "
             f"{', '.join(layout.channels)}, named alike."

@@ -77,7 +77,7 @@ def test_from_upload_to_corrected_labels(api, example, run_jobs, answer):
     [results] = api("GET", f"{run}/results")
     corrected = pd.read_csv(io.BytesIO(api("GET", f"{run}/exports/corrected.csv")))
     changed = corrected["hyperkyphosis"] != example.table["hyperkyphosis"]
-    assert changed.sum() == results["counts"]["all"]["changed"] > 0
+    assert changed.sum() == results["counts"]["all"]["changed"] == results["changed_since_upload"] > 0
     assert (corrected["hyperkyphosis"] == example.truth["hyperkyphosis"])[changed].all()
 
     changes = f"{run}/exports/changes.csv"

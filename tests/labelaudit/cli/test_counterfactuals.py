@@ -4,6 +4,8 @@ import pytest
 import labelaudit
 from labelaudit.cli import main
 from labelaudit.library.tables import TableWarning
+from pipelines.errors import InputError
+from tests.support.recordings import window_table
 
 
 @pytest.fixture
@@ -32,6 +34,9 @@ def test_the_first_rows_predicted_otherwise_get_ten_counterfactuals(command, tab
         "FC%",
         "FL%",
         "probability",
+        "desired_class",
+        "probability_no",
+        "probability_yes",
     ]
     suggested = labelaudit.flag(table, label="hyperlordosis", id="subject")["suggested_label"]
     assert (suggested[lines["row"] - 1] == "yes").mean() >= 0.75
@@ -75,7 +80,16 @@ def test_too_few_counterfactuals_give_a_warning_and_clashing_names_give_way(tabl
     fixed = ["probability", "KI%", "FC%", "FL%"]
     with pytest.warns(TableWarning, match="exist|fewer than 10"):
         lines = labelaudit.counterfactuals(frame, label="hyperlordosis", desired="no", fixed=fixed, limit=2)
-    assert list(lines) == ["row", "counterfactual", "sex", "probability_", "KI%", "FC%", "FL%", "probability"]
+    assert list(lines)[:8] == [
+        "row",
+        "counterfactual",
+        "sex",
+        "probability_",
+        "KI%",
+        "FC%",
+        "FL%",
+        "probability",
+    ]
 
 
 def test_predict_scores_each_label_column_and_marks_doubtful_rows(example):
@@ -94,3 +108,29 @@ def test_age_and_sex_stay_unless_they_are_set_free(table):
     assert changed() == set()
     assert changed(directions={"age": "down"}) <= {"age"}
     assert changed(fixed=[])
+
+
+def test_placeholders_are_named_and_never_asked_for(table):
+    frame = table.assign(**{"FL%": (table["FL%"] + 20).mask(table.index % 15 == 0, 0)})
+    with pytest.warns(TableWarning, match="not measured.*0 in FL%"):
+        lines = labelaudit.counterfactuals(frame, label="hyperlordosis", id="subject", limit=8)
+    before = frame["FL%"][lines.index]
+    assert (lines["FL%"] != before).any()
+    assert ((lines["FL%"] >= 20) | (before == 0)).all() and (lines["FL%"][before == 0] == 0).all()
+
+
+def test_sensor_windows_are_encoded_to_predict_and_have_no_counterfactuals(tmp_path, capsys):
+    windows, remarks = window_table(), []
+    options = {"label": "activity", "classifier": "logistic", "notify": remarks.append}
+    scores = labelaudit.predict(windows, windows[:6], **options)
+    assert scores["predicted_label"].tolist() == windows["activity"][:6].tolist()
+    assert any("sensor windows, encoded by" in remark for remark in remarks)
+    plain = labelaudit.predict(windows, windows[:6], sensor=False, **options)
+    assert not plain["probability"].equals(scores["probability"])
+
+    with pytest.raises(InputError, match="sensor windows, which have no counterfactuals"):
+        labelaudit.counterfactuals(windows, **options)
+    windows.to_csv(source := tmp_path / "windows.csv", index=False)
+    command = ["counterfactuals", str(source), "--label", "activity", "--out", str(tmp_path / "out.csv")]
+    assert main(command) == 1 and "--sensor" in capsys.readouterr().err
+    assert main([*command, "--no-sensor", "--limit", "1", "--classifier", "logistic"]) == 0

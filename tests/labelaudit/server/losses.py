@@ -6,7 +6,15 @@ WITH_FIGURES = re.compile(r"/(results|flags|compare|report|counterfactuals|expla
 NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
 # Not stored but computed on request, so its last digits depend on the processor. The page has its figures.
 COMPUTED_DOWNLOAD = "Download these counterfactuals (CSV)"
-RENAMED_FIELDS = {"sensor=on": "as_offered=on"}
+# One subject's counterfactuals are searched for on request, and a release may search better. What is stored
+# stays compared: the row's labels and prediction above them, its values below, and the settings.
+SEARCHED = re.compile(r"What would have to change for “.*?All of this subject's values")
+RENAMED_FIELDS = {"sensor=on": "as_offered=on"} | {
+    # A comparison has one box for all the samples of a channel.
+    f"features=accel-{axis}-{sample}": f"features=accel-{axis}"
+    for axis in "xyz"
+    for sample in range(10)
+}
 
 
 def losses(then, now):
@@ -20,7 +28,9 @@ def losses(then, now):
 
 
 def facts(address, page):
-    text = page.get("text", "") if WITH_FIGURES.search(address) else ""
+    text = SEARCHED.sub("", page.get("text", "")) if WITH_FIGURES.search(address) else ""
+    for field in RENAMED_FIELDS.keys() & page.get("fields", []):  # a box is labelled with its value
+        text = text.replace(field.partition("=")[2], RENAMED_FIELDS[field].partition("=")[2])
     return {
         f"status {page.get('status')}",
         *(f"number {number}" for number in NUMBER.findall(text)),

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from labelaudit.accounts.access import SignedInRequest
 from labelaudit.audits.counterfactuals import actions
 from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, PREDICTIONS, Store, load_row
-from labelaudit.audits.counterfactuals.forms import SubjectForm, UploadForm
+from labelaudit.audits.counterfactuals.forms import MOST_MEASUREMENTS, SubjectForm, UploadForm
 from labelaudit.audits.counterfactuals.presentation import find, followed_class, present, timeline
 from labelaudit.audits.counterfactuals.views.pages import (
     address,
@@ -35,9 +35,9 @@ def typed(request: SignedInRequest, store: Store) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         search, found = find(store, store.final_predictor, form.point)
-        earlier = form.cleaned_data["earlier"].split() if "later" in request.POST else []
+        earlier = form.cleaned_data["earlier"].split()[: -1 if "replace" in request.POST else None]
         course = np.array([*earlier, found.subject_probabilities[followed_class(store)[0]]], dtype=float)
-        form.data["earlier"] = " ".join(f"{value:.4f}" for value in course)  # type: ignore[index]
+        form.data["earlier"] = " ".join(f"{value:.4f}" for value in course[-MOST_MEASUREMENTS:])  # type: ignore[index]
         visits = [f"Measurement {number}" for number in range(1, len(course) + 1)]
         context["result"] = present(store, search, found)
         context["timeline"] = timeline(store, np.arange(len(course)), visits, course)

@@ -7,7 +7,7 @@ from django.utils.http import content_disposition_header
 from labelaudit.accounts.access import SignedInRequest
 from labelaudit.audits.analyses.views import way_back
 from labelaudit.audits.counterfactuals import actions
-from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, Store, load_row
+from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, Store, is_of_older_search, load_row
 from labelaudit.audits.counterfactuals.forms import GoalForm, RowForm
 from labelaudit.audits.counterfactuals.presentation import find, present
 from labelaudit.audits.counterfactuals.views.pages import (
@@ -68,6 +68,7 @@ def analysis(request: SignedInRequest, store: Store) -> HttpResponse:
     context: dict[str, object] = {
         "analysis": latest,
         "is_outdated": latest and latest.request.goal != store.goal,
+        "is_older": latest and is_of_older_search(latest),
     }
     if latest and latest.is_done:
         context["section"] = load_section(latest.scope, latest.request.section)

@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import labelaudit
+from labelaudit.audits.records import Display
 from labelaudit.audits.runs import files, review
+from labelaudit.audits.runs.launch import start_comparison
 from labelaudit.jobs.models import FileChunk
 from pipelines.explain.counterfactuals.wording import percent
 
@@ -67,6 +69,18 @@ def test_one_subject_the_settings_and_the_global_analysis(
         lines = downloaded(client.get(page.context["download"]))
         own = downloaded(client.get(url("counterfactuals", row=row, download=1)))
         assert lines.query("row == @row")["FC%"].tolist() == own["FC%"].tolist()
+        assert set(own["desired_class"]) == {"no"} and own["probability"].equals(own["probability_no"])
+        assert list(map(percent, own["probability_yes"])) == [line["probability"] for line in result["lines"]]
+
+    with subtests.test("the report has the method, and shows what the desired probability does"):
+        methods, results = client.get(url("report")).text.split("Results for hyperkyphosis")
+        assert "is not DiCE" in methods and "Changed values were kept within: KI%" in methods
+        assert "Findings by desired probability" in results and "Likeliest class (chosen)" in results
+
+    with subtests.test("an analysis from before the method was recorded can be run again"):
+        FileChunk.objects.filter(scope=page.context["analysis"].scope, name="sections/method.json").delete()
+        assert "An earlier version" in client.get(url("counterfactual_analysis")).text
+        assert not client.post(url("counterfactual_analysis"), follow=True).context["analysis"].is_done
 
     with subtests.test("settings are checked, kept and obeyed"):
         page = client.post(url("counterfactual_settings"), SETTINGS | {"lowest-3": 9, "highest-3": 8})
@@ -88,6 +102,18 @@ def test_one_subject_the_settings_and_the_global_analysis(
         client.post(url("counterfactual_analysis"))
         run_jobs()
         assert "too few to compare" in client.get(url("counterfactual_analysis")).text
+        assert "ounterfactuals" not in client.get(url("report")).text
+
+    with subtests.test("a comparison's analysis joins the report of its audit"):
+        other = start_comparison(finished_run, finished_run.launched_by, ["KI%", "FC%"], "logistic")
+        address = reverse("audits:counterfactual_analysis", args=[other.pk])
+        for send in (client.get, client.post):
+            run_jobs()
+            send(address)
+        run_jobs()
+        assert f'href="{url("report")}">Open the report' in client.get(address).text
+        report = client.get(url("report")).text
+        assert "by the model of run 2" in report and "For hyperkyphosis in run 2" in report
 
 
 def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
@@ -124,11 +150,27 @@ def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
     with subtests.test("typed-in measurements give the same course"):
         first = {"value-0": 1, "value-1": 40, "value-2": 13.5, "value-3": 17, "value-4": 8}
         earlier = client.post(url("new_subject"), first).context["form"]["earlier"].value()
-        later = first | {"value-2": 9, "value-3": 9.5, "earlier": earlier, "later": ""}
+        later = first | {"value-2": 9, "value-3": 9.5, "earlier": earlier}
         typed = client.post(url("new_subject"), later).context["timeline"]["marks"]
         assert [mark["probability"] for mark in typed] == [mark["probability"] for mark in marks]
+        both = later | {"earlier": client.post(url("new_subject"), later).context["form"]["earlier"].value()}
+        page = client.post(url("new_subject"), both)
+        assert len(page.context["timeline"]["marks"]) == 3
+        # Enter presses the form's first button, which sends no name.
+        assert page.text.split('class="measurements"')[1].split("<button")[1].startswith(">Add as a later")
+        assert client.post(url("new_subject"), both | {"replace": ""}).context["timeline"]["marks"] == typed
         assert "model is guessing" in client.post(url("new_subject"), first | {"value-1": 400}).text
         assert "at least one value" in client.post(url("new_subject"), {"value-1": ""}).text
+
+    with subtests.test("columns may have the names that the pages show, unless those are ambiguous"):
+        dataset = finished_run.dataset
+        dataset.display = {"KI%": Display("Kyphosis index"), "age": Display("Alter", "Jahre")}
+        dataset.save()
+        renamed = VISITS.replace("KI%", "kyphosis index").replace("age", "Alter (Jahre)")
+        assert downloaded(client.get(client.get(upload(renamed)).context["predictions"])).equals(scores)
+        dataset.display["FC%"] = Display("Kyphosis index")
+        dataset.save()
+        assert "could be" in client.get(upload(renamed.replace("FC%", "other"))).text
 
     with subtests.test("a table that lacks a feature is refused, and uploads can be deleted"):
         assert "There is no column" in client.get(upload(VISITS.replace("KI%", "other"))).text

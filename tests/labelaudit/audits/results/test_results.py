@@ -82,7 +82,10 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
     run_jobs()
     second.refresh_from_db()
     report = visit("report", answer(second, example.truth)).text
-    assert "Yield of each round" in report
+    assert "Yield of each round" in report and "Labels changed since the upload" in report
+    second.refresh_from_db()
+    changed = [each.summaries[0].counts["all"].changed for each in (finished_run, second)]
+    assert changed[0] and visit("results", second).context["changed_since_upload"] == sum(changed)
     assert f"left out {first.counts['all'].sent} rows reviewed in earlier rounds" in report
 
 

@@ -82,3 +82,26 @@ def test_experts_see_plots_and_no_numbers(client, make_windows, launch, experts)
     client.force_login(experts[0])
     page = client.get(address("item", run.survey_id, experts[0], 1)).text
     assert 'aria-label="accel over 16 samples"' in page and "accel-x-0" not in page
+
+
+def test_a_comparison_offers_whole_channels(client, make_windows, launch, answer, run_jobs):
+    table = window_table()
+    dataset = make_windows(table)
+    encoder = SensorWindows("pca", 3, fit_on=(make_windows(window_table(2)).pk,))
+    Dataset.objects.filter(pk=dataset.pk).update(input=encoder)
+    dataset.refresh_from_db()
+    run = answer(launch(dataset, controls=3), table[["activity"]])
+    page, channels = reverse("audits:add_comparison", args=[run.pk]), run.input.bundles(run.roles.features)
+    assert [name for name, _ in client.get(page).context["form"].fields["features"].choices] == list(channels)
+    kept = list(channels)[1:]
+    client.post(page, {"classifier": "logistic", "features": kept})
+    run_jobs()
+    comparison = run.comparisons.get()
+    assert comparison.state == "done"
+    assert list(comparison.roles.features) == [column for name in kept for column in channels[name]]
+
+    run.comparisons.update(state="failed")
+    compare = reverse("audits:compare", args=[run.pk])
+    assert client.get(compare).context["unfinished"] == [comparison]
+    client.post(page, {"classifier": "logistic", "features": kept[:1]})
+    assert comparison not in client.get(compare).context["unfinished"]

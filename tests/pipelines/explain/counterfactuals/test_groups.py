@@ -8,9 +8,10 @@ from pipelines.audit.settings import AuditSettings
 from pipelines.audit.training import train_fold
 from pipelines.examples import POSTURE_RULES, posture_table
 from pipelines.explain.counterfactuals import held_out
+from pipelines.explain.counterfactuals.analysis import analyse_globally
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.goal import Goal
-from pipelines.explain.counterfactuals.groups import affected_rows, compare, gather
+from pipelines.explain.counterfactuals.groups import compare
 from pipelines.explain.counterfactuals.search import Search
 
 
@@ -28,8 +29,8 @@ def test_the_global_analysis_recovers_the_features_that_the_generator_uses(name,
     assert probabilities[folds == 2] == pytest.approx(audited, abs=1e-5)
 
     predicted = probabilities.argmax(axis=1)
-    found = held_out.search_held_out(search, predictors, folds, points, affected_rows(label, 0, predicted))
-    groups = gather(data, label, search, predicted, found)
+    result = analyse_globally(data, label, search, predictors, folds)
+    found, groups = result.found, result.groups
     affected, medians, healthy = groups.values.values()
     assert (
         affected.index.tolist() == np.flatnonzero((example.table[name] == "yes") & (predicted == 1)).tolist()
@@ -44,3 +45,10 @@ def test_the_global_analysis_recovers_the_features_that_the_generator_uses(name,
     reference = stats.mannwhitneyu(affected["KI%"], healthy["KI%"], use_continuity=False)
     effect = stats.norm.isf(reference.pvalue / 2) / np.sqrt(len(affected) + len(healthy))
     assert tests.loc[("affected", "healthy", "KI%"), "effect_r"] == pytest.approx(effect)
+
+    assert [trial.probability for trial in result.trials] == [None, 0.7, 0.8, 0.9]
+    left = [
+        trial.tests.query("first == 'counterfactuals'").set_index("feature")["effect_r"][moved.index[0]]
+        for trial in result.trials
+    ]
+    assert left == sorted(left, reverse=True) and left[-1] < left[0] - 0.1
