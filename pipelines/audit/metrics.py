@@ -10,9 +10,7 @@ METRICS = ("prauc", "f1", "mcc", "accuracy")
 METRIC_NAMES = {"prauc": "PRAUC", "f1": "F1", "mcc": "MCC", "accuracy": "Accuracy"}
 MCC = METRICS.index("mcc")
 LOWEST = np.where(np.arange(len(METRICS)) == MCC, -1, 0)
-MOST_OVERSHOOT = (
-    1.5  # of a class's average precision, which soars when a shift nearly empties the class
-)
+MOST_OVERSHOOT = 1.5  # of a class's average precision, which soars when a shift nearly empties the class
 MOST_EXACT_CLASSES = 10  # with more, see `LinearScorer`
 
 
