@@ -1,31 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+INSTALL := $(BIN)/pip install --disable-pip-version-check --progress-bar off --constraint requirements.txt
+TO_RUN := .venv/installed
+TO_DEVELOP := .venv/installed-dev
 
 .PHONY: demo serve test lint install requirements
 
-demo: $(INSTALLED)  ## example data in the browser; try ARGS="--port 9000 --no-browser"
+demo: $(TO_RUN)  ## example data in the browser; try ARGS="--port 9000 --no-browser"
 	$(BIN)/labelaudit demo $(ARGS)
 
-serve: $(INSTALLED)
+serve: $(TO_RUN)
 	$(BIN)/labelaudit serve $(ARGS)
 
-test: $(INSTALLED)
+test: $(TO_DEVELOP)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(TO_DEVELOP)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-install: $(INSTALLED)
+install: $(TO_DEVELOP)
 
-$(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("labelaudit needs Python 3.11 or later: try make PYTHON=python3.13")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check --progress-bar off -r requirements.txt -e .
+$(TO_RUN): requirements.txt pyproject.toml | $(BIN)/pip
+	$(INSTALL) -e .
 	touch $@
+
+$(TO_DEVELOP): requirements.txt pyproject.toml | $(BIN)/pip
+	$(INSTALL) -e '.[dev]'
+	touch $@ $(TO_RUN)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("labelaudit needs Python 3.11 to 3.14: try make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
 
 requirements:  ## pin again after editing pyproject.toml; needs uv
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \

@@ -17,7 +17,8 @@ PACKAGE = Path(__file__).parent
 HOME = open_home()
 
 DEBUG = env.bool("LABELAUDIT_DEBUG", False)
-SECRET_KEY = env.str("LABELAUDIT_SECRET_KEY", "") or stored_secret(HOME)
+# Not through `env`, which takes a leading $ for the name of another variable.
+SECRET_KEY = os.environ.get("LABELAUDIT_SECRET_KEY") or stored_secret(HOME)
 SITE_URL = (env.str("LABELAUDIT_URL", "") or "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -55,6 +56,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "labelaudit.server.middleware.refuse_unusable",
+    "labelaudit.server.middleware.local_time",
     "django_htmx.middleware.HtmxMiddleware",
     "labelaudit.server.middleware.whole_page_follows",
     "allauth.account.middleware.AccountMiddleware",
@@ -124,7 +127,10 @@ if database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction fails at once, without waiting, if another one wrote first.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+            f"PRAGMA journal_size_limit={8 * 2**20}"
+        ),
     }
 else:
     database["OPTIONS"] = {
@@ -203,7 +209,8 @@ if SITE_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# They ask for HSTS on other hosts too, which are not ours to bind.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 LOGGING = {
     "version": 1,

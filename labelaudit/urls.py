@@ -3,6 +3,7 @@ from django.urls import include, path
 from labelaudit.access_log.views import access_log
 from labelaudit.server.health import healthz
 
+handler500 = "labelaudit.server.errors.server_error"
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("", include("labelaudit.audits.urls")),

@@ -82,9 +82,13 @@ class NewTable(OfLabel):
     subject: str
     time: str
     asked: datetime
+    is_light: bool = False
     kind: Literal["new-table"] = "new-table"
     title = "Scoring the new subjects"
     is_one_of_many = True
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        return super().stages(small and self.is_light)
 
 
 @dataclass(frozen=True)

@@ -43,8 +43,8 @@ def run(args: Namespace) -> None:
     # Jobs run side by side already; threads inside each would only fight over the same cores.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     start_django()
-    from labelaudit.jobs.supervisor import supervise
     from labelaudit.server.schema import is_up_to_date
+    from labelaudit.server.supervisor import supervise
 
     with database_errors_explained():
         while not is_up_to_date():

@@ -7,7 +7,8 @@ from uuid import NAMESPACE_DNS, uuid5
 from django.conf import settings
 from kombu import Connection
 
-from labelaudit.jobs.app import WORK_TASK, app
+from labelaudit.jobs.app import app
+from labelaudit.jobs.kinds import WORK_TASK
 from labelaudit.jobs.models import Worker
 
 logger = logging.getLogger(__name__)

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 import uuid
+from contextlib import ExitStack
 from datetime import timedelta
 
 from django.conf import settings
@@ -14,10 +15,12 @@ from django.utils.module_loading import import_string
 from pydantic import validate_call
 
 from labelaudit.jobs import files
+from labelaudit.jobs.disk import DISK_FULL, is_disk_full
 from labelaudit.jobs.kinds import KINDS
 from labelaudit.jobs.lease import LeaseLost, holding_lease, reconnect
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import Outcome
+from labelaudit.jobs.scratch import scratch_folder
 from pipelines.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -61,9 +64,11 @@ def claim_next(lane: str, worker: str) -> Job | None:
 def attempt(job: Job) -> None:
     started = time.monotonic()
     try:
-        with holding_lease(job) as progress:
-            outcome = validate_call(import_string(KINDS[job.kind].handler))(progress, **job.params)
-        _store(job, outcome)
+        with ExitStack() as drafts:
+            with scratch_folder(), holding_lease(job) as progress:
+                outcome = validate_call(import_string(KINDS[job.kind].handler))(progress, **job.params)
+                made = {name: drafts.enter_context(files.drafted(raw)) for name, raw in outcome.files.items()}
+            _store(job, made, outcome)
         logger.info("Finished %s in %.1f s", job, time.monotonic() - started)
     except LeaseLost:
         reconnect()
@@ -75,9 +80,12 @@ def attempt(job: Job) -> None:
     except (OperationalError, InterfaceError, OSError) as error:
         logger.warning("Interrupted %s", job, exc_info=True)
         reconnect()
-        reason = f"The database or another service kept failing ({type(error).__name__})"
+        reason = (
+            f"The database or another service kept failing ({type(error).__name__}). "
+            "Check the status page and the server's log, then retry."
+        )
         delay = RETRY_DELAY_IN_SWEEPS * job.attempts**2 * settings.JOB_SWEEP_PERIOD
-        retry_or_fail(job, f"{reason}. Check the status page and the server's log, then retry.", delay)
+        retry_or_fail(job, DISK_FULL if is_disk_full(error) else reason, delay)
     except Exception as error:
         if fail(job, f"An internal error ({type(error).__name__}). The server's log says where."):
             logger.exception("Failed %s", job)
@@ -108,11 +116,11 @@ def follow_up(jobs: QuerySet[Job]) -> None:
             Job.objects.filter(pk=job.pk, lease=job.lease, state=job.state).update(then_due=False)
 
 
-def _store(job: Job, outcome: Outcome) -> None:
+def _store(job: Job, made: dict[str, files.Draft], outcome: Outcome) -> None:
     with transaction.atomic():
         if not job.while_leased().exists():
             raise LeaseLost
-        for name, content in outcome.files.items():
+        for name, content in made.items():
             files.save(job.scope, name, content)
         if outcome.apply:
             outcome.apply()

@@ -2,26 +2,59 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from django.db import transaction
-from django.db.models import Sum
-from django.db.models.functions import Length
+from django.db import Error, connection, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 
-from labelaudit.jobs.models import FileChunk
+from labelaudit.jobs.disk import check_room
+from labelaudit.jobs.erasing import discard
+from labelaudit.jobs.models import CHUNK_BYTES, Chunk, StoredFile
+from labelaudit.jobs.sqlite import short_write
 
 if TYPE_CHECKING:
     import numpy as np
 
-CHUNK_BYTES = 2**20
+DRAFT_LIFE = timedelta(minutes=10)  # after its last chunk; then its writer is taken to have died
+Draft = bytes | StoredFile
 
 
-def save(scope: str, name: str, content: bytes | Iterable[bytes]) -> None:
-    """Store or replace a file. Pass pieces, such as an upload's `chunks()`, to keep it out of memory."""
-    with transaction.atomic():
-        delete(scope, name)
-        for position, chunk in enumerate(_chunks([content] if isinstance(content, bytes) else content)):
-            FileChunk.objects.create(scope=scope, name=name, position=position, content=chunk)
+@contextmanager
+def drafted(content: bytes | Iterable[bytes]) -> Iterator[Draft]:
+    """Write content of any size ahead of the transaction that will `save` it, which then takes no time.
+
+    Pass pieces, such as an upload's `chunks()`, to keep it out of memory. Unless saved, it is erased.
+    """
+    if isinstance(content, bytes) and len(content) < CHUNK_BYTES:
+        yield content
+        return
+    draft = StoredFile.objects.create(expires_at=Now() + DRAFT_LIFE)
+    try:
+        for chunk in _chunks([content] if isinstance(content, bytes) else content):
+            check_room(len(chunk))
+            with short_write():
+                _update_draft(draft, size=F("size") + len(chunk), expires_at=Now() + DRAFT_LIFE)
+                draft.chunks.create(content=chunk)
+        yield draft
+    finally:
+        if not connection.needs_rollback:
+            with suppress(Error):  # then it expires
+                discard(StoredFile.objects.filter(pk=draft.pk, scope=None))
+
+
+@transaction.atomic
+def save(scope: str, name: str, content: Draft) -> None:
+    """Store or replace a file. On SQLite every answer waits meanwhile, so large content is `drafted`."""
+    delete(scope, name)
+    if isinstance(content, StoredFile):
+        _update_draft(content, scope=scope, name=name, expires_at=None)
+    else:
+        file = StoredFile.objects.create(scope=scope, name=name, size=len(content))
+        for chunk in _chunks([content]):
+            file.chunks.create(content=chunk)
 
 
 def load(scope: str, name: str) -> bytes:
@@ -29,27 +62,26 @@ def load(scope: str, name: str) -> bytes:
 
 
 def stream(scope: str, name: str) -> Iterator[bytes]:
-    """A file chunk by chunk. One that is replaced meanwhile raises; it never mixes two versions."""
-    contents = FileChunk.objects.values_list("content", flat=True)
+    """A file chunk by chunk. One that is erased meanwhile raises; it never mixes two versions."""
+    contents = Chunk.objects.values_list("content", flat=True)
     return (bytes(contents.get(pk=pk)) for pk in _read_column(scope, name, "pk"))
 
 
 def exists(scope: str, name: str) -> bool:
-    return FileChunk.objects.filter(scope=scope, name=name).exists()
+    return _named(scope, name).exists()
 
 
 def names(scope: str, prefix: str = "") -> list[str]:
-    first_chunks = FileChunk.objects.filter(scope=scope, position=0)
-    return sorted(name for name in first_chunks.values_list("name", flat=True) if name.startswith(prefix))
+    stored = StoredFile.objects.filter(scope=scope).values_list("name", flat=True)
+    return sorted(name for name in stored if name.startswith(prefix))
 
 
 def size(scope: str, name: str) -> int:
-    chunks = FileChunk.objects.filter(scope=scope, name=name)
-    return chunks.aggregate(size=Sum(Length("content"), default=0))["size"]
+    return _named(scope, name).values_list("size", flat=True).first() or 0
 
 
 def delete(scope: str, name: str) -> None:
-    FileChunk.objects.filter(scope=scope, name=name).delete()
+    discard(_named(scope, name))
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
@@ -67,6 +99,15 @@ def load_arrays(scope: str, name: str) -> dict[str, "np.ndarray"]:
         return dict(arrays)
 
 
+def _named(scope: str, name: str) -> QuerySet[StoredFile]:
+    return StoredFile.objects.filter(scope=scope, name=name)
+
+
+def _update_draft(draft: StoredFile, **fields: object) -> None:
+    if not StoredFile.objects.filter(pk=draft.pk, expires_at__gt=Now()).update(**fields):
+        raise TimeoutError("The draft has expired, and may be partly erased.")
+
+
 def _chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Ends with a short or empty chunk, so that an empty file exists too."""
     buffer = bytearray()
@@ -80,7 +121,7 @@ def _chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _read_column(scope: str, name: str, column: str) -> list[Any]:
-    chunks = FileChunk.objects.filter(scope=scope, name=name).order_by("position")
+    chunks = Chunk.objects.filter(file__scope=scope, file__name=name).order_by("pk")
     if values := list(chunks.values_list(column, flat=True)):
         return values
     raise FileNotFoundError(f"{scope}{name}")

@@ -7,6 +7,8 @@ the database only through its outcome. Handlers are named, not imported: most ne
 
 from dataclasses import dataclass
 
+WORK_TASK = "labelaudit.work"  # the one Celery task, which does whatever jobs are waiting
+
 
 @dataclass(frozen=True)
 class Kind:

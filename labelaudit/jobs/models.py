@@ -2,6 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 
+CHUNK_BYTES = 2**20
+
 
 class Lane(models.TextChoices):
     """Each lane has worker processes of its own, so heavy jobs never hold up quick ones."""
@@ -64,31 +66,55 @@ class Job(models.Model):
 class Worker(models.Model):
     """A `labelaudit worker` process, as it last reported itself."""
 
+    class LaneState(models.TextChoices):
+        STARTING = "starting"
+        READY = "ready"  # it has answered a message
+        BROKEN = "broken"
+
     name = models.CharField(max_length=300, primary_key=True)
     slots = models.JSONField()  # how many jobs it runs at once, by lane
+    states = models.JSONField(default=dict)  # by lane; one that is missing is starting
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def broken_lanes(self) -> list[str]:
+        return sorted(lane for lane, state in self.states.items() if state == self.LaneState.BROKEN)
+
+    def working_slots(self, lane: str) -> int:
+        return 0 if lane in self.broken_lanes else self.slots[lane]
 
     @classmethod
     def alive(cls) -> models.QuerySet["Worker"]:
         return cls.objects.filter(seen_at__gt=Now() - settings.JOB_LEASE)
 
 
-class FileChunk(models.Model):
-    scope = models.CharField(max_length=200)
-    name = models.CharField(max_length=300)
-    position = models.PositiveIntegerField()
-    content = models.BinaryField()
+class StoredFile(models.Model):
+    """Apart from its content, which SQLite would write again if its name changed."""
+
+    # Without a scope it is a draft until `expires_at`, and from then on waits to be erased.
+    scope = models.CharField(max_length=200, null=True, db_index=True)  # noqa: DJ001
+    name = models.CharField(max_length=300, blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    expires_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["scope", "name", "position"], name="one_chunk_per_position")
-        ]
+        constraints = [models.UniqueConstraint(fields=["scope", "name"], name="one_file_per_scope_and_name")]
 
     def __str__(self) -> str:
-        return f"chunk {self.position} of a file in {self.scope}"
+        return f"file {self.pk}"
+
+
+class Chunk(models.Model):
+    """A file's chunks are in the order of their ids."""
+
+    file = models.ForeignKey(StoredFile, models.DO_NOTHING, related_name="chunks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"chunk {self.pk}"
 
 
 class StoredFormat(models.Model):

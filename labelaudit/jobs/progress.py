@@ -11,11 +11,11 @@ TICKET_SECONDS = 12 * 3600
 
 
 def lacks_worker(jobs: Iterable[Job]) -> bool:
-    """Whether one of these jobs is pending in a lane that no live worker serves."""
+    """Whether one of these jobs is pending in a lane that no sound worker serves."""
     lanes = {job.lane for job in jobs if job.is_pending}
     if not lanes:
         return False
-    return not lanes <= {lane for worker in Worker.alive() for lane, count in worker.slots.items() if count}
+    return not lanes <= {lane for worker in Worker.alive() for lane in lanes if worker.working_slots(lane)}
 
 
 def progress_context(jobs: Iterable[Job], user_id: int) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from labelaudit.jobs.broker import wake
+from labelaudit.jobs.erasing import discard
 from labelaudit.jobs.kinds import KINDS
-from labelaudit.jobs.models import FileChunk, Job, Lane
+from labelaudit.jobs.models import Job, Lane, StoredFile
 
 
 @dataclass(frozen=True)
@@ -49,4 +50,4 @@ def delete_scope(prefix: str) -> None:
     with transaction.atomic():
         # Jobs first: this waits for one that is storing its outcome, whose files then go too.
         Job.objects.filter(scope__startswith=prefix).delete()
-        FileChunk.objects.filter(scope__startswith=prefix).delete()
+        discard(StoredFile.objects.filter(scope__startswith=prefix))

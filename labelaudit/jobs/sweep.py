@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from labelaudit.jobs.broker import wake
+from labelaudit.jobs.erasing import erase_discarded
 from labelaudit.jobs.execution import due_jobs, follow_up, retry_or_fail
 from labelaudit.jobs.models import Job, Worker
+from labelaudit.jobs.scratch import remove_abandoned
 
 logger = logging.getLogger(__name__)
 KEPT_FOR = timedelta(days=7)  # an ended job serves only the status page, and whoever looks for a fault
@@ -26,6 +29,19 @@ def report_in(worker: str, slots: Mapping[str, int]) -> None:
     if not Worker.objects.filter(name=worker).update(slots=slots, seen_at=Now()):
         Worker.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
         Worker.objects.create(name=worker, slots=slots, seen_at=Now())
+
+
+def lane_state(worker: str, lane: str) -> str:
+    states = Worker.objects.filter(name=worker).values_list("states", flat=True).first() or {}
+    return states.get(lane, Worker.LaneState.STARTING)
+
+
+def set_lane_state(worker: str, lane: str, state: str) -> None:
+    if lane_state(worker, lane) != state:
+        with transaction.atomic():  # the other lane writes to the same row
+            for row in Worker.objects.select_for_update().filter(name=worker):
+                row.states[lane] = state
+                row.save(update_fields=["states"])
 
 
 def sign_off(worker: str) -> None:
@@ -54,12 +70,8 @@ def sweep(worker: str, slots: Mapping[str, int]) -> None:
     Job.objects.filter(finished_at__lt=Now() - KEPT_FOR, then_due=False).delete()
     for hook in settings.JOB_SWEEP_HOOKS:
         import_string(hook)()
-
-
-def is_keeping_up(worker: str, lane: str) -> bool:
-    """False while jobs are due in a lane and this worker runs none of them."""
-    running = Job.objects.filter(state=Job.State.RUNNING, worker=worker, lane=lane)
-    return running.exists() or not due_jobs(lane).exists()
+    remove_abandoned()
+    erase_discarded(seconds=settings.JOB_SWEEP_PERIOD.total_seconds())
 
 
 def _process_exists(process_id: int | None) -> bool:

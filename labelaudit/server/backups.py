@@ -2,14 +2,13 @@
 
 import json
 import os
-import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.apps.registry import Apps
 from django.conf import settings
@@ -17,15 +16,25 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import BinaryField, Field, Model
+from django.db.models import BinaryField, Field, Model, Q
+from pydantic import BaseModel
 
+from labelaudit.jobs.erasing import erase_discarded
 from labelaudit.server.schema import FORMAT_VERSION, NEWER_RELEASE, is_up_to_date, migrate
 from pipelines.errors import InputError
 
 # Sessions stay out: their keys would open accounts to anyone who reads a backup.
 SAVED_APPS = ("accounts", "audits", "jobs", "mfa", "socialaccount", "surveys")
+# So do drafts, and deleted files that are not erased yet.
+SAVED_ROWS = {"jobs.StoredFile": Q(scope__isnull=False), "jobs.Chunk": Q(file__scope__isnull=False)}
 MANIFEST = "manifest.json"
 BYTES_PER_INSERT = 2**21
+
+
+class Manifest(BaseModel):
+    format: int
+    migrations: dict[str, str]  # the last of each app
+    rows: dict[str, int] = {}  # by table
 
 
 def back_up(path: Path) -> int:
@@ -34,7 +43,7 @@ def back_up(path: Path) -> int:
         raise InputError(f"{path} exists already. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    is_up_to_date()  # refuses a newer release's data; older data is saved as it is
+    is_current = is_up_to_date()  # refuses a newer release's data; older data is saved as it is
     loader = MigrationLoader(connection)
     # Sorted, so each app ends up with its last one.
     migrations = {app: name for app, name in sorted(loader.applied_migrations) if app in SAVED_APPS}
@@ -48,31 +57,44 @@ def back_up(path: Path) -> int:
                     model._meta.db_table: _write_table(archive, model)
                     for model in _saved_models(_apps_as_of(migrations))
                 }
-                manifest = {"format": FORMAT_VERSION, "migrations": migrations, "rows": rows}
-                archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+                manifest = Manifest(format=FORMAT_VERSION, migrations=migrations, rows=rows)
+                archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
             os.fsync(file.fileno())
         draft.rename(path)
+    if is_current:
+        erase_discarded()  # what was deleted meanwhile had to wait for this
     return sum(rows.values())
 
 
 def restore(path: Path) -> int:
     """All or nothing, into an installation without accounts. Returns the number of rows loaded."""
-    try:
-        with ZipFile(path) as archive:
-            manifest = json.loads(archive.read(MANIFEST))
-            known = MigrationLoader(None).graph.nodes
-            if manifest["format"] > FORMAT_VERSION or not manifest["migrations"].items() <= known.keys():
-                raise InputError(NEWER_RELEASE)
-            apps = _apps_as_of(manifest["migrations"])
-            _refuse_to_overwrite(apps)
-            # Load into the tables as they were then; the usual migrations bring them up to date.
-            for app, name in manifest["migrations"].items():
-                call_command("migrate", app, name, verbosity=0)
-            _load_tables(archive, _saved_models(apps))
-    except (BadZipFile, KeyError, EOFError, json.JSONDecodeError, zlib.error) as error:
-        raise InputError(f"{path} is damaged or is not a labelaudit backup. Nothing was loaded.") from error
+    with path.open("rb") as file:
+        archive, manifest = _open_checked(file, path)
+        known = MigrationLoader(None).graph.nodes
+        if manifest.format > FORMAT_VERSION or not manifest.migrations.items() <= known.keys():
+            raise InputError(NEWER_RELEASE)
+        apps = _apps_as_of(manifest.migrations)
+        _refuse_to_overwrite(apps)
+        # Load into the tables as they were then; the usual migrations bring them up to date.
+        for app, name in manifest.migrations.items():
+            call_command("migrate", app, name, verbosity=0)
+        _load_tables(archive, _saved_models(apps))
     migrate()
-    return sum(manifest["rows"].values())
+    return sum(manifest.rows.values())
+
+
+def _open_checked(file: IO[bytes], path: Path) -> tuple[ZipFile, Manifest]:
+    """Checksums come at the end of each member, so all is read once before any of it is believed."""
+    try:
+        archive = ZipFile(file)
+        manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+        for table in manifest.rows:
+            with archive.open(f"{table}.jsonl") as member:
+                while member.read(BYTES_PER_INSERT):
+                    pass
+    except Exception as error:  # a wrong bit can look like encryption, another compression, a negative size
+        raise InputError(f"{path} is damaged or is not a labelaudit backup. Nothing was loaded.") from error
+    return archive, manifest
 
 
 def _apps_as_of(migrations: dict[str, str]) -> Apps:
@@ -97,7 +119,8 @@ def _snapshot() -> Iterator[None]:
 
 def _write_table(archive: ZipFile, model: type[Model]) -> int:
     holds_files = any(isinstance(field, BinaryField) for field in model._meta.concrete_fields)
-    rows = model._base_manager.order_by("pk").values().iterator(16 if holds_files else 2000)
+    saved = model._base_manager.filter(SAVED_ROWS.get(model._meta.label, Q()))
+    rows = saved.order_by("pk").values().iterator(16 if holds_files else 2000)
     count = 0
     with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
         for row in rows:

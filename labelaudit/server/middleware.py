@@ -1,12 +1,44 @@
 from collections.abc import Callable
+from contextlib import suppress
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import resolve_url
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
 
+from labelaudit.jobs.disk import no_room
+from labelaudit.server.uploads import NO_ROOM
+
 View = Callable[[HttpRequest], HttpResponse]
+
+
+def refuse_unusable(get_response: View) -> View:
+    """An address with NUL, which PostgreSQL cannot look up, or an upload that was dropped as it came."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise Http404
+        if f"HTTP_{NO_ROOM}" in request.META:
+            raise no_room()
+        return get_response(request)
+
+    return respond
+
+
+def local_time(get_response: View) -> View:
+    """Show times in the browser's zone, which site.js keeps in a cookie."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        zone = None
+        with suppress(KeyError, ValueError, OSError):
+            zone = ZoneInfo(request.COOKIES["timezone"][:100])
+        with timezone.override(zone):
+            return get_response(request)
+
+    return respond
 
 
 def no_store(get_response: View) -> View:

@@ -5,6 +5,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from labelaudit.jobs.models import StoredFormat
+from labelaudit.jobs.sqlite import allow_shrinking
 from pipelines.errors import InputError
 
 # Raise this, in a migration that converts what is stored, when files or JSON fields change their layout.
@@ -36,3 +37,4 @@ def require_up_to_date() -> None:
 def migrate() -> None:
     if not is_up_to_date():
         call_command("migrate", interactive=False, verbosity=0)
+    allow_shrinking()

@@ -32,9 +32,13 @@ def start_django() -> None:
 def database_errors_explained() -> Iterator[None]:
     from django.db import DatabaseError
 
+    from labelaudit.jobs.disk import is_disk_full
+
     try:
         yield
     except DatabaseError as error:
+        if is_disk_full(error):
+            raise InputError("The database's disk is full. Free some space, then try again.") from error
         cause = str(error).splitlines()[0]
         raise InputError(
             f"Cannot use the database ({cause}). Check DATABASE_URL or LABELAUDIT_HOME."

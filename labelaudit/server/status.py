@@ -12,6 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.jobs.broker import broker_reachable
+from labelaudit.jobs.disk import room_for_files
 from labelaudit.jobs.models import Job, Lane, Worker
 from labelaudit.jobs.progress import jobs_on_ticket, progress_context
 
@@ -38,9 +39,11 @@ def status(request: SignedInRequest) -> HttpResponse:
     context = {
         "workers": [(worker, busy.get(worker.name, 0)) for worker in workers],
         "lanes": [
-            {"name": lane.label, "slots": sum(worker.slots[lane] for worker in workers), **_counts(lane)}
+            {"name": lane.label, "slots": sum(w.working_slots(lane) for w in workers), **_counts(lane)}
             for lane in Lane
         ],
+        "broken": [worker for worker in workers if worker.broken_lanes],
+        "room": room_for_files(),
         "database": connection.display_name,
         "broker": "Redis" if settings.REDIS_URL else "Home folder",
         "broker_reachable": broker_reachable(),

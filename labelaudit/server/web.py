@@ -31,11 +31,14 @@ def serve(
         start_django()
         from django.conf import settings
 
+        from labelaudit.jobs.scratch import remove_abandoned, scratch_folder
         from labelaudit.server.schema import migrate
 
         with database_errors_explained():
             migrate()
-        with _worker_running(f"{socket.gethostname()}:{port}") if with_worker else nullcontext():
+        remove_abandoned()
+        worker = _worker_running(f"{socket.gethostname()}:{port}") if with_worker else nullcontext()
+        with scratch_folder(), worker:
             run = _web_server(listener)
             first_page = prepare(settings.SITE_URL)
             print(f"labelaudit is running at {settings.SITE_URL}/ (Ctrl-C stops it)", flush=True)
@@ -68,21 +71,25 @@ def _web_server(listener: socket.socket) -> Callable[[], None]:
     from django.urls import resolve
     from waitress import create_server
 
+    from labelaudit.server.uploads import Channel
     from labelaudit.wsgi import application
 
     resolve("/healthz")  # imports every view now, so that the first visitor does not wait for it
     # HTTPS means a proxy in front. The access log needs the address of the browser behind it.
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
-    return create_server(
+    server = create_server(
         application,
         sockets=[listener],
         url_scheme=settings.SITE_URL.partition(":")[0],
         threads=8,
         connection_limit=1000,  # browsers hold several idle connections each
         asyncore_use_poll=True,
+        recv_bytes=2**18,
         max_request_body_size=settings.MAX_REQUEST_BYTES,
         **(proxy if settings.SITE_URL.startswith("https://") else {}),
-    ).run
+    )
+    server.channel_class = Channel
+    return server.run
 
 
 @contextmanager

@@ -79,12 +79,15 @@ def _medians(numbers: np.ndarray) -> np.ndarray:
 def _moments(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     medians = _medians(numbers)
     filled = np.asfortranarray(np.where(np.isnan(numbers), medians, numbers))
+    # Dividing by a power of two changes no digit, and keeps the squares of extreme values finite.
+    units = np.ldexp(1.0, np.frexp(np.abs(filled).max(axis=0))[1] - 1)
+    filled = filled / units
     centres = filled.mean(axis=0)
     deviations = filled - centres
     # Summed as scikit-learn's StandardScaler does: the last bit decides ties between SMOTE's neighbours.
     squares = (deviations**2).sum(axis=0) - deviations.sum(axis=0) ** 2 / len(filled)
     spreads = np.sqrt(squares.clip(0) / len(filled))
-    return medians, centres, np.where(np.ptp(filled, axis=0) > 0, spreads, 1)
+    return medians, centres * units, np.where(np.ptp(filled, axis=0) > 0, spreads * units, 1)
 
 
 def _knots(ordered: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from labelaudit.audits.runs.actions import end_pilot
 from labelaudit.audits.runs.briefing import Briefing
 from labelaudit.audits.runs.launch import start_next_round
 from labelaudit.audits.studies.actions import ask_about_row, start_study
-from labelaudit.jobs.models import FileChunk
+from labelaudit.jobs.models import StoredFile
 from surveys.models import Assignment
 from tests.support.images import zip_of_images
 
@@ -67,7 +67,7 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
     run_jobs()
     reviewing.refresh_from_db()
     create_token(owner, "tests")
-    chart = FileChunk.objects.filter(scope=finished.scope, name__endswith=".svg").first()
+    chart = StoredFile.objects.filter(scope=finished.scope, name__endswith=".svg").first()
     values = {
         "dataset_id": dataset.pk,
         "run_id": finished.pk,

@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 from django.utils.module_loading import import_string
 
+from labelaudit.jobs.erasing import erase_discarded
 from labelaudit.jobs.execution import run_waiting_jobs
 from labelaudit.jobs.models import Lane
 from tests.support.processes import Server
@@ -23,6 +24,7 @@ def run_jobs(db, settings, caplog):
         while True:
             for hook in settings.JOB_SWEEP_HOOKS:
                 import_string(hook)()
+            erase_discarded()
             attempts = sum(run_waiting_jobs(lane, "tests") for lane in Lane)
             for record in caplog.records[seen:]:
                 if record.name.startswith("labelaudit.") and record.exc_info:

@@ -1,6 +1,6 @@
 """The one start, retry, cancel and advance for everything in requests.py."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -23,7 +23,7 @@ def asked_of(subject: Dataset | Run, kind: type[Request], key: str = "") -> Quer
 
 
 @transaction.atomic
-def start(subject: Dataset | Run, request: Request, upload: Iterable[bytes] | None = None) -> Analysis:
+def start(subject: Dataset | Run, request: Request, upload: files.Draft | None = None) -> Analysis:
     """Asking for the same again finds it, and takes it up again if it had stopped."""
     run = subject if isinstance(subject, Run) else None
     dataset = (subject.dataset if isinstance(subject, Run) else subject).locked()

@@ -11,7 +11,9 @@ from labelaudit.audits.journal import record
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import GlobalAnalysis, NewTable
 from labelaudit.audits.runs.lifecycle import locked
+from labelaudit.jobs import files
 from pipelines.explain.counterfactuals.goal import Goal
+from pipelines.tables.weight import LIGHT_BYTES, is_light
 
 
 @transaction.atomic
@@ -28,11 +30,12 @@ def start_analysis(store: Store, admin: User) -> None:
     record(store.run, admin, "asked for the global analysis of counterfactuals")
 
 
-@transaction.atomic
 def score_table(store: Store, admin: User, table: UploadedFile, subject: str, time: str) -> Analysis:
-    request = NewTable(store.position, store.goal, str(table.name), subject, time, timezone.now())
-    record(store.run, admin, "uploaded new subjects to be scored")
-    return analyses.start(store.run, request, table.chunks())
+    light = is_light(table.read(LIGHT_BYTES + 1))
+    request = NewTable(store.position, store.goal, str(table.name), subject, time, timezone.now(), light)
+    with files.drafted(table.chunks()) as upload, transaction.atomic():
+        record(store.run, admin, "uploaded new subjects to be scored")
+        return analyses.start(store.run, request, upload)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from zipfile import is_zipfile
 
 from django.core.files import File
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from labelaudit.accounts import log
@@ -23,32 +23,30 @@ from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
 from pipelines.tables.limits import check_bytes
 from pipelines.tables.options import ReadOptions
+from pipelines.tables.weight import LIGHT_BYTES, is_light
 from surveys import api as surveys
 
-QUICK_BYTES = 5 * 2**20
 FIRST_CHECK = "images"
 
 
-@transaction.atomic
 def create_dataset(
     owner: User, file_name: str, content: bytes | Iterable[bytes], name: str = "", kind: Input | None = None
 ) -> Dataset:
     """Store an upload and ask a worker to read it."""
-    dataset = Dataset.objects.create(
-        owner=owner,
-        name=(name.replace("\0", "").strip() or PurePath(file_name.removesuffix(".gz")).stem)[:200],
-        file_name=file_name[-255:],
-        input=kind or PlainColumns(),
-    )
     digest = hashlib.sha256()
-    files.save(
-        dataset.scope, UPLOAD, _measured([content] if isinstance(content, bytes) else content, digest.update)
-    )
-    dataset.sha256 = digest.hexdigest()
-    dataset.save(update_fields=["sha256"])
-    record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
-    log.record(owner, log.Action.UPLOADED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
-    _queue_reading(dataset)
+    pieces = _measured([content] if isinstance(content, bytes) else content, digest.update)
+    with files.drafted(pieces) as upload, transaction.atomic():
+        dataset = Dataset.objects.create(
+            owner=owner,
+            name=(name.replace("\0", "").strip() or PurePath(file_name.removesuffix(".gz")).stem)[:200],
+            file_name=file_name[-255:],
+            sha256=digest.hexdigest(),
+            input=kind or PlainColumns(),
+        )
+        files.save(dataset.scope, UPLOAD, upload)
+        record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
+        log.record(owner, log.Action.UPLOADED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
+        _queue_reading(dataset)
     return dataset
 
 
@@ -70,17 +68,17 @@ def read_again(dataset: Dataset, admin: User, options: ReadOptions) -> None:
     _queue_reading(dataset)
 
 
-@transaction.atomic
 def attach_images(dataset: Dataset, admin: User, zipped: File) -> None:
     """They replace any earlier ones once a worker has checked them."""
     if not (dataset.roles and dataset.roles.id):
         raise InputError("Images are matched to rows by their id. Confirm the columns with a row id first.")
     if not is_zipfile(zipped):
         raise InputError("This is not a zip file. Pack the images into one and upload that.")
-    images = dataset.image_sets.create(id_column=dataset.roles.id)
-    files.save(images.scope, IMAGES, zipped.chunks())
-    enqueue(images.scope, "images", FIRST_CHECK, {"image_set_id": images.pk}, "Checking the images")
-    record(dataset, admin, "uploaded images")
+    with files.drafted(zipped.chunks()) as upload, transaction.atomic():
+        images = dataset.image_sets.create(id_column=dataset.roles.id)
+        files.save(images.scope, IMAGES, upload)
+        enqueue(images.scope, "images", FIRST_CHECK, {"image_set_id": images.pk}, "Checking the images")
+        record(dataset, admin, "uploaded images")
 
 
 def match_images_again(dataset: Dataset) -> list[str]:
@@ -147,19 +145,11 @@ def delete_dataset(dataset: Dataset) -> None:
     Dataset.objects.filter(pk=dataset.pk).delete()
     log.record(dataset.owner, log.Action.DELETED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
     delete_scope(dataset.scope)
-    if connection.vendor == "sqlite":
-        transaction.on_commit(_empty_write_ahead_log, robust=True)
-
-
-def _empty_write_ahead_log() -> None:
-    """SQLite overwrites deleted rows, but older copies of them stay in its log until this."""
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _queue_reading(dataset: Dataset) -> None:
     params = {"dataset_id": dataset.pk, "reading": dataset.reading}
-    small = files.size(dataset.scope, UPLOAD) <= QUICK_BYTES
+    small = files.size(dataset.scope, UPLOAD) <= LIGHT_BYTES and is_light(files.load(dataset.scope, UPLOAD))
     enqueue(dataset.scope, "read", "read", params, "Reading the file", small=small)
 
 

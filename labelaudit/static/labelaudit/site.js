@@ -1,5 +1,8 @@
 // Behaviour that pages ask for with data attributes, as the content security policy allows no inline script.
 
+// For the server, which writes times in this zone.
+document.cookie = `timezone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

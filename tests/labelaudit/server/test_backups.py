@@ -55,7 +55,7 @@ def test_neither_a_backup_nor_an_installation_is_overwritten(backup):
 @pytest.mark.parametrize("damage", ["cut short", "changed", "not a zip"])
 def test_a_damaged_backup_loads_nothing(backup, damage):
     content = backup.read_bytes()
-    inside = ZipFile(backup).getinfo("jobs_filechunk.jsonl").header_offset + 500
+    inside = ZipFile(backup).getinfo("jobs_chunk.jsonl").header_offset + 500
     changed = content[:inside] + bytes([content[inside] ^ 1]) + content[inside + 1 :]
     backup.write_bytes({"cut short": content[:-200], "changed": changed, "not a zip": b"id,label"}[damage])
     empty_the_database()

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 import labelaudit
 from labelaudit.audits.runs import files, review
-from labelaudit.jobs.models import FileChunk
+from labelaudit.jobs.models import StoredFile
 from pipelines.explain.counterfactuals.wording import percent
 
 SETTINGS = {"desired": "no", "proximity": 1, "diversity": 1, "freedom-0": "fixed", "freedom-1": "fixed"}
@@ -133,7 +133,7 @@ def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
     with subtests.test("a table that lacks a feature is refused, and uploads can be deleted"):
         assert "There is no column" in client.get(upload(VISITS.replace("KI%", "other"))).text
         scope = client.get(address).context["analysis"].scope
-        assert FileChunk.objects.filter(scope=scope).exists()
+        assert StoredFile.objects.filter(scope=scope).exists()
         client.post(address)
         assert client.get(address).status_code == 404
-        assert not FileChunk.objects.filter(scope=scope).exists()
+        assert not StoredFile.objects.filter(scope=scope).exists()

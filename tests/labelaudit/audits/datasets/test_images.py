@@ -12,7 +12,7 @@ from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.datasets.files import load_table
 from labelaudit.audits.runs.files import load_item_rows
 from labelaudit.audits.runs.screening import newest_images
-from labelaudit.jobs.models import FileChunk
+from labelaudit.jobs.models import StoredFile
 from pipelines.roles.record import Roles
 from tests.support.images import zip_of_images
 from tests.support.surveying import address, assignment_of
@@ -72,7 +72,7 @@ def test_replacing_and_removing_leave_no_files(upload, dataset, client):
     upload(zip_of_images({"photo.png": 1}))
     upload(zip_of_images({"008.png": 2}))
     assert widths_by_row(dataset) == [(1, 2)]
-    stored = FileChunk.objects.exclude(scope=dataset.scope)
+    stored = StoredFile.objects.filter(scope__startswith=f"{dataset.scope}images/")
     assert sorted(stored.values_list("name", flat=True)) == ["images.zip", "pictures.json"]
     client.post(reverse("audits:remove_images", args=[dataset.pk]))
     assert widths_by_row(dataset) == []
