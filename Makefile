@@ -35,6 +35,6 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("labelaudit needs Python 3.11 to 3.14: try make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
-requirements:  ## pin again after editing pyproject.toml; needs uv
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \
+requirements:  ## pin again after editing pyproject.toml; needs `make install` before that
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command "make requirements" --quiet -o requirements.txt

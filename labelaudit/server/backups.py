@@ -69,7 +69,7 @@ def back_up(path: Path) -> int:
 def restore(path: Path) -> int:
     """All or nothing, into an installation without accounts. Returns the number of rows loaded."""
     with path.open("rb") as file:
-        archive, manifest = _open_checked(file, path)
+        archive, manifest = open_checked(file, path)
         known = MigrationLoader(None).graph.nodes
         if manifest.format > FORMAT_VERSION or not manifest.migrations.items() <= known.keys():
             raise InputError(NEWER_RELEASE)
@@ -83,7 +83,7 @@ def restore(path: Path) -> int:
     return sum(manifest.rows.values())
 
 
-def _open_checked(file: IO[bytes], path: Path) -> tuple[ZipFile, Manifest]:
+def open_checked(file: IO[bytes], path: Path) -> tuple[ZipFile, Manifest]:
     """Checksums come at the end of each member, so all is read once before any of it is believed."""
     try:
         archive = ZipFile(file)

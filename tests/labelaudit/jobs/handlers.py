@@ -2,7 +2,9 @@
 
 import os
 import signal
+import tempfile
 import time
+import warnings
 
 from labelaudit.jobs import files
 from labelaudit.jobs.kinds import Kind
@@ -29,6 +31,11 @@ def quote_a_cell(progress, *, scope: str, key: str):
     return float(CELL)
 
 
+def warn_and_quote_a_cell(progress, *, scope: str, key: str):
+    warnings.warn(CELL, stacklevel=1)
+    return float(CELL)
+
+
 def lose_connection(progress, *, scope: str, key: str):
     raise ConnectionError
 
@@ -47,8 +54,13 @@ def die(progress, *, scope: str, key: str):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def write_a_large_file(progress, *, scope: str, key: str):
+    return Outcome({key: bytes(2**21)})
+
+
 def wait_for_signal(progress, *, scope: str, key: str):
-    """Runs, without reporting progress, until the test saves a file."""
+    """Runs, without reporting progress, until the test saves a file. Leaves a temporary one."""
+    os.write(tempfile.mkstemp()[0], CELL.encode())
     while not files.exists(scope, "go"):
         time.sleep(0.05)
     return succeed(progress, scope=scope, key=key)
@@ -64,10 +76,12 @@ HANDLERS = (
     succeed,
     refuse,
     quote_a_cell,
+    warn_and_quote_a_cell,
     lose_connection,
     fail_while_storing,
     get_cancelled,
     die,
+    write_a_large_file,
     wait_for_signal,
 )
 KINDS = {each.__name__: Kind(f"{__name__}.{each.__name__}") for each in HANDLERS}

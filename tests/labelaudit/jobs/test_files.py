@@ -1,10 +1,14 @@
 import io
+from datetime import timedelta
 
 import numpy as np
 import pytest
 from django.core.exceptions import ObjectDoesNotExist
+from django.utils import timezone
 
 from labelaudit.jobs import files
+from labelaudit.jobs.erasing import erase_discarded
+from labelaudit.jobs.models import Chunk, StoredFile
 
 pytestmark = pytest.mark.django_db
 
@@ -18,7 +22,8 @@ def small_chunks(monkeypatch):
 def test_a_file_comes_back_the_same_however_it_was_cut(size):
     content = np.random.default_rng(size).bytes(size)
     for pieces in (content, [content[:3], b"", content[3:20], content[20:]]):
-        files.save("scope/", "name", pieces)
+        with files.drafted(pieces) as draft:
+            files.save("scope/", "name", draft)
         assert files.load("scope/", "name") == b"".join(files.stream("scope/", "name")) == content
         assert files.size("scope/", "name") == size
 
@@ -28,8 +33,21 @@ def test_a_download_never_mixes_two_versions():
     download = files.stream("scope/", "name")
     next(download)
     files.save("scope/", "name", b"b" * 20)
+    erase_discarded()
     with pytest.raises(ObjectDoesNotExist):
         next(download)
+
+
+def test_a_draft_is_erased_only_once_its_writer_has_fallen_silent_and_cannot_be_saved_then():
+    with files.drafted([b"a" * 20]) as draft:
+        erase_discarded()
+        assert Chunk.objects.count() == 3
+        StoredFile.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+        erase_discarded()
+        assert not Chunk.objects.exists()
+        with pytest.raises(TimeoutError):
+            files.save("scope/", "name", draft)
+    assert not files.exists("scope/", "name")
 
 
 def test_a_missing_file_is_reported_before_streaming_starts():

@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import enqueue
-from labelaudit.jobs.sweep import report_in
+from labelaudit.jobs.sweep import report_in, set_lane_state
 
 
 @pytest.fixture
@@ -25,6 +25,10 @@ def test_progress_says_when_no_worker_serves_the_lane_and_reloads_at_the_end(cli
     report_in("worker", {"quick": 2, "heavy": 1})
     page = client.get(poll_address).text
     assert "No worker" not in page and "Fold 1 of &lt;diagnosis&gt;" in page
+    set_lane_state("worker", "quick", "broken")
+    assert "broken" not in client.get(poll_address).text
+    set_lane_state("worker", "heavy", "broken")
+    assert "is broken" in client.get(poll_address).text
     Job.objects.update(state="done")
     assert client.get(poll_address).headers["HX-Refresh"] == "true"
 

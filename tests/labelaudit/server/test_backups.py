@@ -1,4 +1,6 @@
+import io
 import json
+from random import Random
 from zipfile import ZipFile
 
 import pytest
@@ -6,10 +8,12 @@ from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
 from django.core.management import call_command
+from django.utils import timezone
 
 from labelaudit.accounts.models import User
 from labelaudit.audits.datasets.actions import create_dataset
-from labelaudit.jobs.models import StoredFormat
+from labelaudit.jobs import files
+from labelaudit.jobs.models import StoredFile, StoredFormat
 from labelaudit.server import backups, schema
 from pipelines.errors import InputError
 
@@ -62,6 +66,33 @@ def test_a_damaged_backup_loads_nothing(backup, damage):
     with pytest.raises(InputError, match="damaged"):
         backups.restore(backup)
     assert not User.objects.exists()
+
+
+def test_whichever_bit_is_wrong_a_backup_is_refused_or_reads_the_same(owner, tmp_path):
+    backups.back_up(path := tmp_path / "backup.zip")
+    content, random = path.read_bytes(), Random(0)
+
+    def read(raw):
+        archive, manifest = backups.open_checked(io.BytesIO(raw), path)
+        return manifest, [archive.read(f"{table}.jsonl") for table in manifest.rows]
+
+    whole, refused = read(content), 0
+    for _ in range(500):
+        damaged = bytearray(content)
+        damaged[random.randrange(len(content))] ^= 1 << random.randrange(8)
+        try:
+            assert read(damaged) == whole
+        except InputError:
+            refused += 1
+    assert refused > 200
+
+
+def test_a_backup_holds_neither_drafts_nor_what_waits_to_be_erased(owner, tmp_path):
+    files.save("scope/", "deleted", b"cells")
+    StoredFile.objects.update(scope=None, expires_at=timezone.now())
+    with files.drafted([b"more cells"]):
+        backups.back_up(tmp_path / "backup.zip")
+    assert ZipFile(tmp_path / "backup.zip").read("jobs_chunk.jsonl") == b""
 
 
 @pytest.mark.parametrize("newer", [{"format": 99}, {"migrations": {"jobs": "0099_later"}}])

@@ -4,12 +4,14 @@ import secrets
 import socket
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.urls import resolve
 
+from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.server.environment import check_environment
 from labelaudit.server.logs import PrivateFormatter
 
@@ -36,6 +38,39 @@ def test_the_guides_settings_pass_the_deployment_check_without_loading_what_only
     imported = {line.rpartition("|")[2].strip() for line in check.stderr.splitlines()}
     assert "labelaudit.audits.runs.launch" in imported
     assert not imported & WORKERS_ONLY
+
+
+def test_https_binds_only_this_host_and_a_secret_is_taken_as_typed():
+    secret = "$HOME" + secrets.token_hex(16)
+    script = """
+import django; django.setup()
+from django.conf import settings
+from django.test import Client
+headers = Client().get("/nowhere", secure=True, SERVER_NAME="localhost").headers
+print(settings.SECRET_KEY, headers["Strict-Transport-Security"])
+"""
+    shown = python(
+        "-c", script, LABELAUDIT_URL="https://labelaudit.example.org", LABELAUDIT_SECRET_KEY=secret
+    )
+    assert shown.stdout.split() == [secret, "max-age=31536000"], shown.stderr
+
+
+@pytest.mark.parametrize("address", ["/datasets/{}/files/sections/a%00.svg", "/datasets/{}/columns/?q=%00"])
+def test_an_address_with_nul_is_not_found(client, owner, address):
+    client.force_login(owner)
+    assert client.get(address.format(create_dataset(owner, "t.csv", b"a,b").pk)).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("zone", "day"),
+    [("Asia/Tokyo", "2 Mar"), ("Europe/Berlin", "1 Mar"), ("../etc", "1 Mar"), ("Asia", "1 Mar")],
+)
+def test_dates_are_in_the_browsers_zone(client, owner, zone, day):
+    create_dataset(owner, "table.csv", b"a,b")
+    owner.datasets.update(created=datetime(2026, 3, 1, 17, 5, tzinfo=UTC))
+    client.force_login(owner)
+    client.cookies["timezone"] = zone
+    assert f"{day} 2026" in client.get("/", follow=True).text
 
 
 def test_a_port_in_use_gets_one_line():
