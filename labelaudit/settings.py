@@ -227,6 +227,7 @@ LOGGING = {
         "labelaudit": {"level": env.str("LABELAUDIT_LOG_LEVEL", "WARNING").upper()},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "multiprocessing": {"handlers": ["stderr"], "propagate": False},  # Celery's pool
         "py.warnings": {"level": "ERROR"},  # numeric libraries quote cells in their warnings
         "waitress.queue": {"level": "ERROR"},
     },

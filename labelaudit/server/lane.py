@@ -10,7 +10,7 @@ import time
 from importlib import import_module
 
 import billiard
-from celery import Celery, shared_task
+from celery import Celery, shared_task, signals
 from celery.loaders.app import AppLoader
 from django.apps import apps
 from django.conf import settings
@@ -31,6 +31,11 @@ class Loader(AppLoader):
     def on_worker_process_init(self) -> None:
         if self.app.conf.preloads:
             preload()
+
+
+@signals.setup_logging.connect
+def keep_the_private_logs(**details: object) -> None:
+    """Unless someone listens here, Celery adds handlers of its own, which would quote exceptions."""
 
 
 @shared_task(name=WORK_TASK)

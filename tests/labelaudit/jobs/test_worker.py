@@ -16,8 +16,7 @@ from tests.support.processes import Command, Server, wait_for
 # Python runs this at the start of each process. The handlers themselves can load only after Django.
 SITECUSTOMIZE = f"from labelaudit.jobs.kinds import KINDS, Kind; KINDS.update({handlers.KINDS!r})"
 SPAWNING = """
-import billiard, os, sys
-billiard.set_start_method("spawn")
+import os, sys, tests.support.spawning.sitecustomize
 if "--billiard-fork" in sys.orig_argv and os.path.exists(os.path.dirname(__file__) + "/broken"):
     os._exit(1)
 """

@@ -1,5 +1,6 @@
 """With this folder on PYTHONPATH, workers spawn their processes as they do on macOS."""
 
-import billiard
+from billiard import context
 
-billiard.set_start_method("spawn")
+# Not `set_start_method`, which a spawned process must be the first to call.
+context._default_context._default_context = context.SpawnContext()
