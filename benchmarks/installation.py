@@ -41,7 +41,7 @@ class Installation:
         data = None if body is None else json.dumps(body).encode()
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         with urlopen(Request(f"{self.web.url}/api/{path}", data, headers, method=method)) as response:
-            return json.load(response)
+            return json.loads(response.read() or "{}")
 
     def upload(self, table: pd.DataFrame, labels: list[str]) -> int:
         from labelaudit.accounts.models import User

@@ -5,6 +5,8 @@ Every trial is one run on a small synthetic table, with simulated experts answer
 
 import argparse
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 from benchmarks.installation import installed
@@ -15,7 +17,14 @@ def main() -> None:
     parser.add_argument("setup", choices=["embedded", "shared"], help="shared: PostgreSQL and Redis")
     parser.add_argument("--times", type=int, default=10, help="how often each fault strikes")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--small-disk", type=Path, help="a file system of its own, up to 1 GB, to install on and to fill up"
+    )
     args = parser.parse_args()
+    if args.small_disk:
+        if args.setup == "shared" or shutil.disk_usage(args.small_disk).total > 2**30:
+            parser.error("--small-disk is for the embedded set-up and a file system of up to 1 GB")
+        tempfile.tempdir = str(args.small_disk)
     with installed(
         shared=args.setup == "shared",
         LABELAUDIT_LEASE_SECONDS="4",
@@ -28,7 +37,7 @@ def main() -> None:
 
         for _ in range(2 if site.database else 0):
             site.add_worker("--quick=1", "--heavy=1")
-        for fault, times in run_trials(site, args.times, args.seed).items():
+        for fault, times in run_trials(site, args.times, args.seed, bool(args.small_disk)).items():
             print(f"survived {times} times: {fault}")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
@@ -24,6 +25,7 @@ class Panel:
         self.acknowledged: list[tuple[str, list[int]]] = []
         self.under_way = threading.Event()
         self.unacknowledged = 0
+        self.seconds_an_item = 0.0
 
     def answer_open_parts(self) -> bool:
         """Whether there were any."""
@@ -63,6 +65,7 @@ class Panel:
             )
             self.acknowledged.append((submission, [choice]))
             self.under_way.set()
+            time.sleep(self.seconds_an_item)
         self._send(expert, reverse("surveys:hand_in", args=[assignment.pk]), {"after": assignment.handed_in})
 
     def _send(self, expert: Expert, address: str, form: dict) -> bytes:

@@ -1,23 +1,34 @@
 """The faults. Those that hit training launch the run themselves, and say whether they struck in time."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from random import Random
+from urllib.error import HTTPError
+from urllib.request import urlopen
+from uuid import uuid4
 
 from django.db import connection, transaction
 
+from benchmarks.faults.experts import Panel
 from benchmarks.installation import Installation
+from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs.steps import train
+from labelaudit.jobs import files
 from labelaudit.jobs.broker import wake
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.schedule import Schedule
-from tests.support.processes import wait_for
+from labelaudit.jobs.sqlite import empty_log
+from labelaudit.server.backups import open_checked
+from tests.support.processes import Command, wait_for
 
 
 @dataclass
@@ -25,6 +36,7 @@ class Faults:
     site: Installation
     random: Random
     launch: Callable[[], Run]
+    may_fill_disk: bool
 
     def during_training(self) -> dict[str, Callable[[], tuple[Run, bool]]]:
         everywhere = {
@@ -38,13 +50,25 @@ class Faults:
             "the database crashes mid-fold": lambda: self.mid_fold(self.restart_database),
             "a run is launched while Redis is down": self.launch_without_broker,
         }
+        if self.may_fill_disk:
+            everywhere["the disk fills up mid-fold"] = lambda: self.mid_fold(self.fill_disk)
         return everywhere | (with_services if self.site.database else {})
 
     def during_answers(self) -> dict[str, Callable[[], None]]:
-        with_services = {"the database crashes mid-answer": self.restart_database}
-        return {"the web server is killed mid-answer": self.restart_web} | (
-            with_services if self.site.database else {}
-        )
+        """These count if they make an answer fail."""
+        faults = {"the web server is killed mid-answer": self.restart_web}
+        if self.site.database:
+            faults["the database crashes mid-answer"] = self.restart_database
+        if self.may_fill_disk:
+            faults["the disk fills up mid-answer"] = self.fill_disk
+        return faults
+
+    def beside_answers(self) -> dict[str, Callable[[Panel], bool]]:
+        """These must make no answer fail, and say whether answers came in while they struck."""
+        return {
+            "a job always crashes, inside its transaction": self.always_crash,
+            "a dataset is deleted during a backup": self.delete_during_backup,
+        }
 
     def kill_child(self) -> tuple[Run, bool]:
         run = self.launch()
@@ -126,6 +150,60 @@ class Faults:
         self.site.web.process.kill()
         self.site.web.process.wait()
         self.site.web.start()
+
+    def fill_disk(self) -> None:
+        while not empty_log():  # or SQLite would go on in the space that its log has already
+            time.sleep(0.01)
+        filler = self.site.folder / "filler"
+        with filler.open("wb", buffering=0) as file:
+            until = time.monotonic() + self.random.uniform(1, 3)
+            while time.monotonic() < until:  # whatever is freed meanwhile goes too
+                try:
+                    file.write(bytes(2**22))
+                except OSError:
+                    time.sleep(0.02)
+        try:
+            urlopen(f"{self.site.web.url}/healthz")
+        except HTTPError as error:
+            assert (error.code, error.read()) == (503, b"disk full\n")
+        else:
+            assert shutil.disk_usage(filler).free, "the health check missed a full disk"
+        filler.unlink()
+
+    def always_crash(self, panel: Panel) -> bool:
+        before, scope = len(panel.acknowledged), f"{panel.run.scope}crashing/"
+        job = Job.objects.create(scope=scope, key="job", kind="deadly-store")
+        failed = wait_for(Job.objects.filter(pk=job.pk, state="failed").first, "the job to be given up")
+        assert "died each time" in failed.error and not files.names(scope), failed.error
+        return len(panel.acknowledged) > before
+
+    def delete_during_backup(self, panel: Panel) -> bool:
+        """The backup is frozen half way, so that whatever waits for it waits for ever."""
+        cell, path = uuid4().hex, self.site.folder / "backup.zip"
+        content = b"\x89PNG\r\n\x1a\n" + cell.encode() + self.random.randbytes(2**23)  # slow to pack
+        dataset = create_dataset(panel.run.launched_by, "unwanted.png", content)
+        backup = Command("backup", str(path), log=path.with_suffix(".log"))
+        drafts = partial(self.site.folder.glob, ".unfinished-*/*")
+        wait_for(lambda: path.exists() or any(one.stat().st_size for one in drafts()), "the backup to begin")
+        backup.process.send_signal(signal.SIGSTOP)
+        try:
+            caught, before = not path.exists(), len(panel.acknowledged)
+            self.site.api("DELETE", f"datasets/{dataset.pk}")
+            time.sleep(1)
+            caught &= len(panel.acknowledged) > before
+        finally:
+            backup.process.send_signal(signal.SIGCONT)
+        assert backup.process.wait() == 0, backup.output
+        with path.open("rb") as file:
+            archive, _ = open_checked(file, path)
+            assert b64encode(content[:300]) in archive.read("jobs_chunk.jsonl"), (
+                "the backup is not one moment"
+            )
+        path.unlink()
+        if not self.site.database:
+            search = ["grep", "-rqs", cell, self.site.folder / "home"]
+            wait_for(lambda: subprocess.call(search) == 1, "the deleted cell to be erased", patience=10)
+        return caught
 
     def pause(self) -> None:
         time.sleep(self.random.uniform(0, 2))

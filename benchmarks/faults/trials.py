@@ -3,6 +3,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 
 from benchmarks.faults.experts import Panel
@@ -19,15 +20,19 @@ from tests.support.processes import wait_for
 SUBJECTS = 150
 
 
-def run_trials(site: Installation, times: int, seed: int) -> Counter[str]:
+def run_trials(site: Installation, times: int, seed: int, may_fill_disk: bool) -> Counter[str]:
     """How often each fault struck. Raises at the first run that does not end like the undisturbed one."""
     example, random = posture_table(seed, SUBJECTS), Random(seed)
     label = example.labels[0]
     dataset = site.upload(example.table[[example.id, *example.features, label]], [label])
-    faults = Faults(site, random, lambda: Run.objects.get(pk=site.launch(dataset, controls=10)))
+    faults = Faults(
+        site, random, lambda: Run.objects.get(pk=site.launch(dataset, controls=10)), may_fill_disk
+    )
     expected, _ = _finish(site, faults.launch(), None, random)
 
-    training, answering = faults.during_training(), faults.during_answers()
+    training, beside = faults.during_training(), faults.beside_answers()
+    answering = {name: partial(_failing, strike) for name, strike in faults.during_answers().items()}
+    answering |= {name: partial(_harmless, strike) for name, strike in beside.items()}
     survived = Counter(dict.fromkeys([*training, *answering], 0))
     while min(survived.values()) < times:
         name = min(random.sample(list(training), len(training)), key=survived.__getitem__)
@@ -44,18 +49,32 @@ def run_trials(site: Installation, times: int, seed: int) -> Counter[str]:
     return survived
 
 
+def _failing(strike: Callable[[], None], panel: Panel) -> bool:
+    strike()
+    return panel.unacknowledged > 0
+
+
+def _harmless(strike: Callable[[Panel], bool], panel: Panel) -> bool:
+    panel.seconds_an_item = 0.4  # so that the answers outlast it
+    struck = strike(panel)
+    assert not panel.unacknowledged, "an answer failed"
+    return struck
+
+
 def _finish(
-    site: Installation, run: Run, strike: Callable[[], None] | None, random: Random
+    site: Installation, run: Run, strike: Callable[[Panel], bool] | None, random: Random
 ) -> tuple[dict, bool]:
-    """The run's results, and whether any answer had to be sent again."""
+    """The run's results, and whether the strike met the answers."""
     _wait_until(run, Run.State.REVIEWING)
     panel = Panel(site.web.url, run)
+    struck = False
     with ThreadPoolExecutor(1) as pool:
         answering = pool.submit(panel.answer_open_parts)
         if strike:
             wait_for(panel.under_way.is_set, "the first answer")
             time.sleep(random.uniform(0, 0.05))
-            strike()
+            struck = strike(panel)
+            panel.seconds_an_item = 0
         answering.result()
     while panel.answer_open_parts():  # later parts, and the tiebreaks
         pass
@@ -68,7 +87,7 @@ def _finish(
         "results": run.summaries,
         "labels and votes": files.load(export(run, "traced.csv").scope, "traced.csv"),
     }
-    return outcome, panel.unacknowledged > 0
+    return outcome, struck
 
 
 def _wait_until(run: Run, state: str) -> None:
