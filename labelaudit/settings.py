@@ -98,10 +98,7 @@ JOB_LEASE = timedelta(seconds=env.float("LABELAUDIT_LEASE_SECONDS", 60))
 JOB_SWEEP_PERIOD = timedelta(seconds=env.float("LABELAUDIT_SWEEP_SECONDS", 2))
 JOB_MAX_ATTEMPTS = 4
 # Cheap, idempotent functions that every sweep calls, to finish what a killed process left half done.
-JOB_SWEEP_HOOKS = [
-    "labelaudit.audits.runs.rescoring.take_up_consensus",
-    "labelaudit.audits.runs.lifecycle.advance_all",
-]
+JOB_SWEEP_HOOKS = ["surveys.api.repeat_announcements", "labelaudit.audits.runs.lifecycle.advance_due"]
 # Imported once before workers fork, so that no job waits for them.
 JOB_PRELOAD = [
     "labelaudit.audits.datasets.jobs",

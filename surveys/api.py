@@ -2,9 +2,10 @@
 
 `settings.SURVEY_ON_PROGRESS` names a function that is called with the survey's id, after the commit,
 when a part is handed in, a consensus is recorded or the survey ends. It is a hint; `progress` and
-`consensus_counts` are the truth.
+`consensus_counts` are the truth. `repeat_announcements` makes up for a call that was lost.
 """
 
+from surveys.announcements import repeat_announcements
 from surveys.consensus import consensus_counts, consensus_progress, last_recorder, name_recorder
 from surveys.creation import check_panel, create_survey
 from surveys.instructions import examples_in, render_instructions
@@ -69,6 +70,7 @@ __all__ = [
     "preview_item",
     "progress",
     "render_instructions",
+    "repeat_announcements",
     "replace_expert",
     "resume_survey",
     "simulate_answers",

@@ -7,8 +7,9 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from surveys.announcements import announce
 from surveys.creation import check_experts
-from surveys.lifecycle import announce, lock
+from surveys.lifecycle import lock
 from surveys.models import Assignment, Consensus, Decision, Item, Seat, Survey
 from surveys.records import ConsensusProgress, Outcome, SurveyError
 

@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Max
-from django.utils.module_loading import import_string
 
+from surveys.announcements import announce
 from surveys.instructions import store_instructions
 from surveys.models import Answer, Assignment, Consensus, Decision, Example, Image, Item, Seat, Survey
 from surveys.records import Question, SurveyError
@@ -24,11 +23,6 @@ State = Assignment.State
 
 def lock(survey_id: UUID) -> Survey:
     return Survey.objects.select_for_update().get(pk=survey_id)
-
-
-def announce(survey: Survey) -> None:
-    # Robust: the change is committed, so a failing listener must not show the expert an error.
-    transaction.on_commit(lambda: import_string(settings.SURVEY_ON_PROGRESS)(survey.id), robust=True)
 
 
 @transaction.atomic

@@ -36,6 +36,9 @@ class Survey(models.Model):
     # Who records the panel's consensus. Without one, no expert sees another's vote.
     recorder = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     consensus_count = models.PositiveIntegerField(default=0)
+    # For announcements.py. Opening is the first change.
+    changes = models.PositiveIntegerField(default=1)
+    announced = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.title

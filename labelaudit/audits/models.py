@@ -152,6 +152,7 @@ class Run(models.Model):
     survey_id = models.UUIDField(null=True, unique=True)
 
     notified = models.JSONField(default=list)  # "survey/7": that expert has had that mail
+    due_at = models.DateTimeField(null=True)  # when to advance it, even if nothing has happened
 
     live_yield: LiveYield | None = record_field(LiveYield, null=True)
     consensus_seen = models.PositiveIntegerField(default=0)  # the survey's count of them, when last taken up

@@ -68,10 +68,10 @@ def sweep(worker: str, slots: Mapping[str, int]) -> None:
 
     follow_up(Job.objects.all())
     Job.objects.filter(finished_at__lt=Now() - KEPT_FOR, then_due=False).delete()
-    for hook in settings.JOB_SWEEP_HOOKS:
-        import_string(hook)()
     remove_abandoned()
     erase_discarded(seconds=settings.JOB_SWEEP_PERIOD.total_seconds())
+    for hook in settings.JOB_SWEEP_HOOKS:
+        import_string(hook)()
 
 
 def _process_exists(process_id: int | None) -> bool:

@@ -12,7 +12,7 @@ from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.datasets.actions import attach_images, create_dataset
 from labelaudit.audits.datasets.confirmation import confirm_columns
-from labelaudit.audits.models import Analysis
+from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results.actions import request_bundle
 from labelaudit.audits.runs import actions, lifecycle
 from labelaudit.audits.runs.launch import launch
@@ -51,13 +51,18 @@ def look(owner):
     return look
 
 
+def advance_every_run():
+    for run_id in Run.objects.values_list("pk", flat=True):
+        lifecycle.advance(run_id)
+
+
 def test_every_page_stays_the_same(site, look, run_jobs):
     paths = [each.path for each in site.addresses if each.name not in CHANGING]
     paths += [reverse(name, args=[site.reviewing.pk]) for name in ("audits:progress", "api:show_run")]
     before = look(paths)
     assert prune() > 30 and not Job.objects.exists()
     after = look(paths)
-    lifecycle.advance_all()
+    advance_every_run()
     assert [path for path in paths if after[path] != before[path]] == []
     assert not Job.objects.exists()
 
@@ -75,7 +80,7 @@ def test_an_audit_is_finished_with_each_job_pruned_at_once(
 
     def work(*subjects, most=100):
         for _ in range(most):
-            lifecycle.advance_all()
+            advance_every_run()
             if not (job := claim_next("quick", "tests") or claim_next("heavy", "tests")):
                 break
             attempt(job)

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 from django.apps import apps
+from django.conf import settings
 
 from surveys import api
 from surveys.consensus import cases_for, record_consensus
@@ -116,12 +117,21 @@ def test_deleting_leaves_nothing_and_spares_other_surveys(experts):
     assert all(before)
 
 
-def test_the_listener_hears_of_each_hand_in(experts, settings, django_capture_on_commit_callbacks):
-    settings.SURVEY_ON_PROGRESS = "surveys.api.progress"
-    survey = open_survey(experts, new_items(1))
+def test_the_listener_hears_of_each_hand_in_and_again_if_it_failed(
+    experts, monkeypatch, django_capture_on_commit_callbacks
+):
     heard = []
-    for expert, choice in zip(experts, [0, 1, 1], strict=True):
-        with django_capture_on_commit_callbacks() as callbacks:
+    monkeypatch.setattr(settings.SURVEY_ON_PROGRESS, lambda id: heard.append(api.progress(id).state))
+    survey = open_survey(experts, new_items(1))
+    for expert, choice in zip(experts[:2], [0, 1], strict=True):
+        with django_capture_on_commit_callbacks(execute=True):
             answer_all(survey, expert, choice)
-        heard.append([callback().state for callback in callbacks])
-    assert heard == [["rating"], ["rating"], ["finished"]]
+    api.repeat_announcements()
+    assert heard == ["rating", "rating"]
+
+    with monkeypatch.context() as failing, django_capture_on_commit_callbacks(execute=True):
+        answer_all(survey, experts[2], 1)
+        failing.setattr(settings.SURVEY_ON_PROGRESS, lambda id: 1 / 0)
+    for _ in range(2):
+        api.repeat_announcements()
+    assert heard == ["rating", "rating", "finished"]

@@ -1,6 +1,7 @@
 """A run's state follows from its steps and its survey. `advance` works it out, at any time."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from labelaudit.accounts.mail import Event, notify
@@ -49,11 +50,14 @@ def job_ended(job: Job) -> None:
     advance(job.params["run_id"])
 
 
-def advance_all() -> None:
-    """For the periodic sweep: a hand-in may have gone unreported, and a round may await another."""
-    waiting = Run.objects.filter(state__in=[Run.State.REVIEWING, Run.State.SCORING])
+def advance_due() -> None:
+    """For the periodic sweep: runs that wait for the clock, or for the scores of the round before."""
+    due = Q(due_at__lte=timezone.now())
+    waiting = Run.objects.filter(due | Q(state=Run.State.SCORING, previous__isnull=False))
     for run_id in waiting.values_list("pk", flat=True):
-        advance(run_id)
+        with transaction.atomic():
+            Run.objects.filter(due, pk=run_id).update(due_at=None)
+            advance(run_id)
 
 
 def _queue_next_steps(run: Run) -> str:

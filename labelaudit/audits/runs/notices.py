@@ -45,8 +45,11 @@ def _mail_about_ties(run: Run, line: surveys.ExpertProgress, are_last: bool) -> 
         and f"tiebreaks/{line.expert_id}/last" not in run.notified
     ):
         _mail_once(run, line.expert_id, "tiebreaks", "last")
-    elif not are_last and timezone.now() - line.last_answer_at > QUIET_AFTER_AN_ANSWER:
-        _mail_once(run, line.expert_id, "tiebreaks", str(line.handed_in))
+    elif not are_last:
+        if (due := line.last_answer_at + QUIET_AFTER_AN_ANSWER) <= timezone.now():
+            _mail_once(run, line.expert_id, "tiebreaks", str(line.handed_in))
+        else:
+            Run.objects.filter(pk=run.pk).exclude(due_at__lte=due).update(due_at=due)
 
 
 def _mail_once(run: Run, account: int, event: Event, occasion: str = "", path: str = "") -> None:

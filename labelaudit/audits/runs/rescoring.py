@@ -17,18 +17,10 @@ OUTDATED = "The panel has recorded a consensus since this was made. Try again to
 
 
 def survey_progressed(survey_id: UUID) -> None:
-    take_up_consensus()
-    for run_id in Run.objects.filter(survey_id=survey_id).values_list("pk", flat=True):
-        advance(run_id)
-
-
-def take_up_consensus() -> None:
-    """Also for the periodic sweep: a process can die between a consensus and the call that reports it."""
-    if counts := surveys.consensus_counts():
-        for run in Run.objects.filter(survey_id__in=counts).only("dataset", "survey_id", "consensus_seen"):
-            assert run.survey_id
-            if run.consensus_seen < counts[run.survey_id]:
-                _take_up(run, counts[run.survey_id])
+    for run in Run.objects.filter(survey_id=survey_id).only("dataset", "survey_id", "consensus_seen"):
+        if run.consensus_seen < (count := surveys.consensus_counts().get(survey_id, 0)):
+            _take_up(run, count)
+        advance(run.pk)
 
 
 @transaction.atomic
