@@ -7,13 +7,10 @@ import os
 import signal
 import threading
 import time
-from importlib import import_module
 
-import billiard
 from celery import Celery, shared_task, signals
 from celery.loaders.app import AppLoader
 from django.apps import apps
-from django.conf import settings
 from django.db import close_old_connections
 
 from labelaudit.jobs.kinds import WORK_TASK
@@ -27,10 +24,6 @@ class Loader(AppLoader):
 
     def on_worker_init(self) -> None:
         _be_set_up()
-
-    def on_worker_process_init(self) -> None:
-        if self.app.conf.preloads:
-            preload()
 
 
 @signals.setup_logging.connect
@@ -49,16 +42,6 @@ def work(lane: str, worker: str) -> None:
     set_lane_state(worker, lane, Worker.LaneState.READY)
 
 
-def start_method() -> str:
-    """The platform's, as Celery's pool has it."""
-    return billiard.get_start_method()
-
-
-def preload() -> None:
-    for module in settings.JOB_PRELOAD:
-        import_module(module)
-
-
 def run_lane(lane: str, count: int, name: str, supervisor: int) -> None:
     os.setpgid(0, 0)  # so that the lane and its children can be killed as one
     threading.Thread(target=_die_with, args=(supervisor,), daemon=True).start()
@@ -72,15 +55,13 @@ def run_lane(lane: str, count: int, name: str, supervisor: int) -> None:
     app = Celery("labelaudit", loader=Loader, fixups=[])
     app.conf.update(
         CONFIGURATION,
-        # Spawned processes share no memory, so idle heavy ones stay small. Their jobs are long anyway.
-        preloads=lane == Lane.QUICK,
         # No limit: a worker that is at its limit when Redis dies never notices, and never reconnects.
         worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         worker_max_memory_per_child=2**20,  # KiB; a fresh process hands a large job's memory back
-        worker_proc_alive_timeout=300,  # a spawned one imports for longer than Celery expects
+        worker_proc_alive_timeout=60,  # a spawned one can take longer to start than Celery expects
     )
     app.Worker(
         hostname=f"{lane}@{name}",

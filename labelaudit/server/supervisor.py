@@ -9,7 +9,9 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
+from importlib import import_module
 
+from billiard import get_start_method
 from django.conf import settings
 from django.db import Error, close_old_connections, connections
 
@@ -19,7 +21,7 @@ from labelaudit.jobs.execution import due_jobs
 from labelaudit.jobs.models import Job, Worker
 from labelaudit.jobs.scratch import remove_of_group
 from labelaudit.jobs.sweep import lane_state, report_in, set_lane_state, sign_off, sweep
-from labelaudit.server.lane import preload, run_lane, start_method
+from labelaudit.server.lane import run_lane
 
 logger = logging.getLogger(__name__)
 State = Worker.LaneState
@@ -72,7 +74,7 @@ class LaneProcess:
 
     def _start(self) -> None:
         connections.close_all()  # a connection must not cross a fork
-        context = multiprocessing.get_context(start_method())
+        context = multiprocessing.get_context(get_start_method())  # the platform's, as Celery has it
         arguments = (self.lane, self.count, self.worker, os.getpid())
         self.process = context.Process(target=run_lane, args=arguments)  # type: ignore[attr-defined]
         self.process.start()
@@ -84,8 +86,9 @@ def supervise(name: str, slots: Mapping[str, int], parent: int | None) -> None:
     try:
         report_in(name, slots)
         Worker.objects.filter(name=name).update(states={})  # of a killed worker with this name
-        if start_method() == "fork":
-            preload()
+        if get_start_method() == "fork":  # spawned processes share nothing, and import what their jobs need
+            for module in settings.JOB_PRELOAD:
+                import_module(module)
             gc.freeze()  # keeps the imported objects' memory shared between the forks
         lanes.extend(LaneProcess(lane, count, name) for lane, count in slots.items() if count)
         while parent in (None, os.getppid()):
