@@ -1,6 +1,7 @@
 """Log lines that say where something failed without repeating what users sent."""
 
 import logging
+import os
 import traceback
 
 from django.http import HttpRequest
@@ -23,6 +24,8 @@ class PrivateFormatter(logging.Formatter):
         reports: list[str] = []
         while error is not None and len(reports) < 3:
             frames = "".join(traceback.format_tb(error.__traceback__))
-            reports.append(f"{frames}{type(error).__module__}.{type(error).__qualname__}")
+            number = error.errno if isinstance(error, OSError) else None
+            cause = f": {os.strerror(number)}" if isinstance(number, int) else ""
+            reports.append(f"{frames}{type(error).__module__}.{type(error).__qualname__}{cause}")
             error = error.__cause__
         return "\ncaused by\n".join(reports)
