@@ -17,7 +17,8 @@ PACKAGE = Path(__file__).parent
 HOME = open_home()
 
 DEBUG = env.bool("LABELAUDIT_DEBUG", False)
-SECRET_KEY = env.str("LABELAUDIT_SECRET_KEY", "") or stored_secret(HOME)
+# Not through `env`, which takes a leading $ for the name of another variable.
+SECRET_KEY = os.environ.get("LABELAUDIT_SECRET_KEY") or stored_secret(HOME)
 SITE_URL = (env.str("LABELAUDIT_URL", "") or "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -55,6 +56,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "labelaudit.server.middleware.refuse_unusable",
+    "labelaudit.server.middleware.local_time",
     "django_htmx.middleware.HtmxMiddleware",
     "labelaudit.server.middleware.whole_page_follows",
     "allauth.account.middleware.AccountMiddleware",
@@ -95,10 +98,7 @@ JOB_LEASE = timedelta(seconds=env.float("LABELAUDIT_LEASE_SECONDS", 60))
 JOB_SWEEP_PERIOD = timedelta(seconds=env.float("LABELAUDIT_SWEEP_SECONDS", 2))
 JOB_MAX_ATTEMPTS = 4
 # Cheap, idempotent functions that every sweep calls, to finish what a killed process left half done.
-JOB_SWEEP_HOOKS = [
-    "labelaudit.audits.runs.rescoring.take_up_consensus",
-    "labelaudit.audits.runs.lifecycle.advance_all",
-]
+JOB_SWEEP_HOOKS = ["surveys.api.repeat_announcements", "labelaudit.audits.runs.lifecycle.advance_due"]
 # Imported once before workers fork, so that no job waits for them.
 JOB_PRELOAD = [
     "labelaudit.audits.datasets.jobs",
@@ -124,7 +124,10 @@ if database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction fails at once, without waiting, if another one wrote first.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+            f"PRAGMA journal_size_limit={8 * 2**20}"
+        ),
     }
 else:
     database["OPTIONS"] = {
@@ -203,7 +206,8 @@ if SITE_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# They ask for HSTS on other hosts too, which are not ours to bind.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 LOGGING = {
     "version": 1,
@@ -220,6 +224,7 @@ LOGGING = {
         "labelaudit": {"level": env.str("LABELAUDIT_LOG_LEVEL", "WARNING").upper()},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "multiprocessing": {"handlers": ["stderr"], "propagate": False},  # Celery's pool
         "py.warnings": {"level": "ERROR"},  # numeric libraries quote cells in their warnings
         "waitress.queue": {"level": "ERROR"},
     },

@@ -9,7 +9,7 @@ import labelaudit
 from labelaudit.audits.records import Display
 from labelaudit.audits.runs import files, review
 from labelaudit.audits.runs.launch import start_comparison
-from labelaudit.jobs.models import FileChunk
+from labelaudit.jobs.models import StoredFile
 from pipelines.explain.counterfactuals.wording import percent
 
 SETTINGS = {"desired": "no", "proximity": 1, "diversity": 1, "freedom-0": "fixed", "freedom-1": "fixed"}
@@ -78,7 +78,7 @@ def test_one_subject_the_settings_and_the_global_analysis(
         assert "Findings by desired probability" in results and "Likeliest class (chosen)" in results
 
     with subtests.test("an analysis from before the method was recorded can be run again"):
-        FileChunk.objects.filter(scope=page.context["analysis"].scope, name="sections/method.json").delete()
+        StoredFile.objects.filter(scope=page.context["analysis"].scope, name="sections/method.json").delete()
         assert "An earlier version" in client.get(url("counterfactual_analysis")).text
         assert not client.post(url("counterfactual_analysis"), follow=True).context["analysis"].is_done
 
@@ -175,7 +175,7 @@ def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
     with subtests.test("a table that lacks a feature is refused, and uploads can be deleted"):
         assert "There is no column" in client.get(upload(VISITS.replace("KI%", "other"))).text
         scope = client.get(address).context["analysis"].scope
-        assert FileChunk.objects.filter(scope=scope).exists()
+        assert StoredFile.objects.filter(scope=scope).exists()
         client.post(address)
         assert client.get(address).status_code == 404
-        assert not FileChunk.objects.filter(scope=scope).exists()
+        assert not StoredFile.objects.filter(scope=scope).exists()
