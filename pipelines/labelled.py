@@ -34,6 +34,14 @@ class LabelColumn:
 
 
 @dataclass(frozen=True, eq=False)
+class Contents:
+    """The features that are no numbers or categories."""
+
+    texts: pd.DataFrame
+    vectors: tuple[np.ndarray, ...] = ()  # each rows x dimensions, and zero where a row has nothing
+
+
+@dataclass(frozen=True, eq=False)
 class LabelledData:
     """Every array has one entry for each data row of the table, in table order."""
 
@@ -45,6 +53,8 @@ class LabelledData:
     parts: pd.Series | None = None  # "train", "validation", "test" or empty; named after its column
     probabilities: tuple[np.ndarray, ...] = ()  # of the user's own model, for each label column
     cautions: tuple[str, ...] = ()  # about those probabilities
+    contents: Contents | None = None
+    copies: np.ndarray | None = None  # with contents: a number for each row, shared by near-duplicates
 
     def label(self, name: str) -> LabelColumn:
         for label in self.labels:

@@ -22,6 +22,7 @@ MOST_BUTTONS = 12  # more choices are a list to search
 CANNOT_ASSESS_KEY = "c"
 # Where a column's name may break: in snake_case, dotted.names and camelCase.
 NAME_JOINT = re.compile(r"(?<=[_./])(?=[^\W\d_])|(?<=[a-z]{3})(?=[A-Z][a-z])")
+LONGEST_VALUE = 60  # characters; a longer text gets the whole width
 
 
 def item_context(assignment: Assignment, seat: Seat) -> dict[str, Any]:
@@ -70,6 +71,7 @@ def _evidence(survey: Survey, item: Item) -> dict[str, Any]:
             "text": for_reading(text, number, column["percentiles"]),
             "exact": text,
             "is_number": number is not None,
+            "is_prose": len(text) > LONGEST_VALUE or "\n" in text,
             "strip": strip_for(number, column["percentiles"]),
         }
         for column, text, number in zip_longest(survey.columns, item.values, item.numbers)

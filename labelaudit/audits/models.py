@@ -212,7 +212,7 @@ class Run(models.Model):
             return "They ask a model about changed rows, and the table has only your model's probabilities."
         if self.roles.test_only:
             return "They need a held-out model for every row, and this run audited only the test rows."
-        return self.input.no_counterfactuals
+        return [*self.roles.contents, self.input][0].no_counterfactuals
 
     @property
     def model_name(self) -> str:

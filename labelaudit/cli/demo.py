@@ -1,4 +1,4 @@
-"""Start the web application with example data: one finished audit, and one that waits for your answers.
+"""Start the web application with example data: one finished audit, and two that wait for your answers.
 
 It prints sign-in links for an admin and three experts. Its data is kept in LABELAUDIT_HOME, which
 for the demo defaults to ~/.labelaudit-demo; delete that folder to start afresh."""

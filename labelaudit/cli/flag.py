@@ -4,6 +4,7 @@ Each row is judged by models that were trained without it (5-fold cross-validati
 
   labelaudit flag patients.csv --label diagnosis --id patient --out flags.csv
   labelaudit flag visits.xlsx --label knee hip --group patient --budget 50 --out flags.csv
+  labelaudit flag tickets.csv --label topic --text message --out flags.csv
   labelaudit flag scored.csv --label animal --probabilities p_cat p_dog --split set --out flags.csv
 
 The result has one line for each row and label column, in table order:
@@ -17,6 +18,7 @@ The result has one line for each row and label column, in table order:
   fold                   1 to 5; empty with --split or --probabilities
   control                1: unflagged, but have it rechecked among the flags
   inclusion_probability  the row's chance of being rechecked
+  conflicting_row        with text: a near-duplicate of this row that has another label
 
 Have every label rechecked in each row that has a flag or is a control. A flag is a reason to look, not a
 correction. `labelaudit evaluate` scores the rechecked table."""

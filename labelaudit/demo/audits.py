@@ -1,4 +1,4 @@
-"""The demo's two audits, computed by the real workers. An interrupted set-up carries on where it stopped."""
+"""The demo's audits, computed by the real workers. An interrupted set-up carries on where it stopped."""
 
 import time
 from collections.abc import Callable
@@ -17,6 +17,7 @@ from labelaudit.audits.runs.launch import launch
 from labelaudit.audits.runs.options import Launch
 from labelaudit.demo.people import panel
 from pipelines.errors import InputError
+from pipelines.example_notes import intake_notes
 from pipelines.examples import Example, breast_cancer_table, posture_table
 from surveys import api as surveys
 
@@ -31,7 +32,7 @@ DISPLAY = {
 
 
 def add_example_audits(admin: User, experts: list[User]) -> None:
-    posture, cancer = posture_table(), breast_cancer_table()
+    posture, cancer, notes = posture_table(), breast_cancer_table(), intake_notes()
     simulated = panel(admin, "simulated-expert")
     finished = _audit(
         posture,
@@ -50,10 +51,20 @@ def add_example_audits(admin: User, experts: list[User]) -> None:
         budget=10,
         controls=10,
     )
+    texts = _audit(
+        notes,
+        admin,
+        experts,
+        name=notes.name,
+        questions={"injury": "Which tissue is most likely injured?"},
+        budget=8,
+        controls=8,
+    )
     _wait_until_trained(finished)
     _answer_as_simulated_experts(finished, posture, simulated)
     _wait(lambda: Run.objects.filter(pk=finished.pk, state__in=Run.ENDED).exists())
     _wait_until_trained(waiting)
+    _wait_until_trained(texts)
 
 
 def _audit(example: Example, admin: User, people: list[User], *, name: str, **settings: Any) -> Run:

@@ -12,6 +12,7 @@ from labelaudit.library.tables import (
     load,
     load_new_rows,
     open_table,
+    refuse_contents,
     tell,
     with_index,
 )
@@ -84,6 +85,7 @@ def counterfactuals(
     if reason := input_kind(opened, sensor, options).no_counterfactuals:
         raise InputError(f"The rows are sensor windows, which have no counterfactuals. {reason}", "sensor")
     data, _ = load(opened, label=label, sensor=False, method=method, **options)
+    refuse_contents(data, lambda texts: f"There are no counterfactuals for text. {texts.no_counterfactuals}")
     if len(data.labels) > 1:
         raise InputError(
             "Counterfactuals explain one label column at a time. Name one and ignore the others."

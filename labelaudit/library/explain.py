@@ -12,6 +12,7 @@ from labelaudit.library.tables import (
     TableSource,
     load,
     load_corrected,
+    refuse_contents,
 )
 from pipelines.errors import InputError
 from pipelines.explain.importance.design import make_designs
@@ -68,6 +69,7 @@ def explain(
 
 def load_one_label(table: TableSource, sensor: Sensor, options: Keywords) -> tuple[LabelledData, InputKind]:
     data, kind = load(table, sensor=sensor, **options)
+    refuse_contents(data, lambda texts: texts.no_importance)
     if len(data.labels) > 1:
         raise InputError("Name one label column, and leave the others out.", "ignore")
     return data, kind

@@ -59,7 +59,7 @@ def flag(
     controls : this many unflagged rows are drawn, to be rechecked among the flags.
     budget : flag at most this many rows, the most suspicious.
     sensor : whether rows are sensor windows, or an `EncoderSettings`. By default the columns tell.
-    options : column roles (`id`, `group`, `features`, `ignore`, `keep`, ...) and how to read a file.
+    options : column roles (`id`, `group`, `text`, `ignore`, `keep`, ...) and how to read a file.
         With `split`, only the test rows of that column are audited.
 
     Returns

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.tables import Sensor, TableSource, load, load_new_rows, with_index
+from labelaudit.library.tables import Sensor, TableSource, load, load_new_rows, refuse_contents, with_index
 from pipelines.audit.settings import AuditSettings
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.held_out import fit_final
@@ -39,6 +39,7 @@ def predict(
     """
     data, kind = load(table, label=label, sensor=sensor, method=method, **options)
     settings = AuditSettings(method, seed, classifier, kind)
+    refuse_contents(data, lambda texts: "New rows are scored from numbers and categories, and not from text.")
     rows = load_new_rows(new, data, **options)
     lines = []
     for position, column in enumerate(data.labels):

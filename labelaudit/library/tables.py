@@ -5,7 +5,7 @@ otherwise be warnings.
 """
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
@@ -21,6 +21,7 @@ from pipelines.inputs.kind import InputKind, PlainColumns
 from pipelines.inputs.kinds import recognise
 from pipelines.inputs.probabilities import Arrays
 from pipelines.inputs.sensors.kind import SensorWindows
+from pipelines.inputs.texts.kind import Texts
 from pipelines.labelled import LabelledData
 from pipelines.roles.account import decisions, own_model, question
 from pipelines.roles.audited import prepare_audit
@@ -40,7 +41,7 @@ Sensor: TypeAlias = bool | SensorWindows | None  # None: go by the table's colum
 Probabilities: TypeAlias = str | Sequence[str] | Arrays | None
 Keywords: TypeAlias = Mapping[str, Any]
 
-LISTS = ("label", "features", "ignore", "keep", "categorical", "numeric", "missing", "probabilities")
+LISTS = ("label", "features", "ignore", "keep", "categorical", "numeric", "text", "missing", "probabilities")
 ORDER_COLUMNS = 10
 
 
@@ -83,7 +84,8 @@ def load(
     if trains and proposal.doubts:
         raise question(proposal.doubts[0])
     undecided = tuple(name for doubt in proposal.doubts for name in doubt.columns)
-    roles = replace(proposal.roles, features=proposal.roles.features + undecided).for_method(method)
+    features = proposal.roles.features if trains else proposal.roles.plain_features
+    roles = replace(proposal.roles, features=features + undecided).for_method(method)
     proposal = replace(proposal, roles=roles)
     # Results carry an id, and a second table is matched by it, only where the user has named one.
     roles = roles if said.id else replace(roles, id=None)
@@ -115,6 +117,12 @@ def input_kind(table: Table, sensor: Sensor, options: Keywords) -> InputKind:
         said = RoleOptions.pick(as_lists(options))
         return recognise(said.features or [name for name in table.names if name not in said.ignore])
     return sensor if isinstance(sensor, InputKind) else SensorWindows() if sensor else PlainColumns()
+
+
+def refuse_contents(data: LabelledData, reason: Callable[[InputKind], str]) -> None:
+    """For all that works on numbers and categories only."""
+    if data.contents:
+        raise InputError(reason(Texts(tuple(data.contents.texts))), "ignore")
 
 
 def with_index(lines: pd.DataFrame, source: TableSource) -> pd.DataFrame:
@@ -190,7 +198,7 @@ def _remarks(
     if not trains:
         yield from own_model(proposal, said)
         return
-    for name in roles.features:
+    for name in roles.plain_features:
         if is_categorical(table, name, roles):
             yield from remarks.spelling_remarks(name, read_categories(table, name))
         else:

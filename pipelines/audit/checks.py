@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from pipelines.audit.settings import FOLDS, OWN, AuditSettings
+from pipelines.inputs.texts.mentions import share_naming_own_class
 from pipelines.labelled import NO_FOLD, NO_LABEL, TRAINING_ONLY, LabelColumn, LabelledData
 from pipelines.models.identical import identical_rows
 
 # Held-out predictions share training rows, so the score varies about 1.4 times as much as a normal one.
 CHANCE_SCORE = 3.5
 NAMED = 5
+STATES_LABEL = 0.5
 
 
 def learned_classes(label: LabelColumn, folds: np.ndarray, settings: AuditSettings) -> np.ndarray:
@@ -27,13 +29,21 @@ def table_warnings(
     if settings.classifier == OWN:
         yield from data.cautions
         return
-    if len(rows := conflicting_rows(data, label)):
-        first, second = _example_conflict(data, label, rows)
+    partners = conflicting_partners(data, label)
+    if len(rows := np.flatnonzero(partners >= 0)):
+        like = "have the same features as" if data.copies is None else "are near-duplicates of"
+        listed = "" if data.copies is None else " The column conflicting_row of the flags pairs them up."
         yield (
-            f"{len(rows):,} rows have the same features as another row but a different {label.name!r}, "
-            f"for example rows {first + 1} and {second + 1}. Either a label is wrong, or the features "
-            "cannot tell them apart."
+            f"{len(rows):,} rows {like} another row but {'' if data.copies is None else 'have '}a different "
+            f"{label.name!r}, for example rows {rows[0] + 1} and {partners[rows[0]] + 1}. Either a label is "
+            f"wrong, or the features cannot tell them apart.{listed}"
         )
+    for name, texts in data.contents.texts.items() if data.contents else ():
+        if (share := share_naming_own_class(texts, label)) >= STATES_LABEL:
+            yield (
+                f"The text in {name!r} names the row's own {label.name!r} in {share:.0%} of rows. If it was "
+                "written with the label in mind, the model reads the label off it and misses wrong ones."
+            )
     counts = np.bincount(label.codes[label.codes != NO_LABEL], minlength=len(label.classes))
     if rare := [label.classes[code] for code in np.flatnonzero((counts > 0) & ~learned)]:
         which = "rows" if label.aside is None else "training rows"
@@ -43,18 +53,16 @@ def table_warnings(
         )
 
 
-def conflicting_rows(data: LabelledData, label: LabelColumn) -> np.ndarray:
+def conflicting_partners(data: LabelledData, label: LabelColumn) -> np.ndarray:
+    """For each row, the first one that is like it but has another label, or -1."""
     rows = np.flatnonzero(label.codes != NO_LABEL)
-    patterns, codes = identical_rows(data.features)[rows], label.codes[rows]
-    one_code = np.zeros(len(label.codes), int)
-    one_code[patterns] = codes
-    return rows[np.isin(patterns, patterns[codes != one_code[patterns]])]
-
-
-def _example_conflict(data: LabelledData, label: LabelColumn, rows: np.ndarray) -> tuple[int, int]:
-    patterns = identical_rows(data.features.iloc[rows])
-    others = rows[(patterns == patterns[0]) & (label.codes[rows] != label.codes[rows[0]])]
-    return rows[0], others[0]
+    patterns = identical_rows(data.features) if data.copies is None else data.copies
+    first, dissenter, partners = np.full((3, len(label.codes)), -1)
+    first[patterns[rows[::-1]]] = rows[::-1]
+    differs = label.codes[rows] != label.codes[first[patterns[rows]]]
+    dissenter[patterns[rows[differs][::-1]]] = rows[differs][::-1]
+    partners[rows] = np.where(differs, first[patterns[rows]], dissenter[patterns[rows]])
+    return partners
 
 
 def beats_chance(codes: np.ndarray, probabilities: np.ndarray, folds: np.ndarray) -> bool:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from pipelines.audit.methods import method_of
+from pipelines.audit.methods import Method, method_of
 from pipelines.audit.settings import FOLDS, AuditSettings, check_class_sizes
 from pipelines.errors import InputError
 from pipelines.labelled import NO_FOLD, NO_LABEL, TRAINING_ONLY, LabelColumn, LabelledData
+from pipelines.models.identical import join_identical
 from pipelines.models.splits import split_units
 
 
@@ -32,7 +33,7 @@ def assign_folds(data: LabelledData, label: LabelColumn, settings: AuditSettings
             "its own. Add subjects, or choose no group column."
         )
     folds = np.full(len(labelled), NO_FOLD)
-    folds[labelled] = split_rows(codes, method.units(data.features[labelled], units), settings.seed)
+    folds[labelled] = split_rows(codes, units_of(data, method, labelled), settings.seed)
     return folds
 
 
@@ -42,7 +43,7 @@ def _training_rows(data: LabelledData, label: LabelColumn, settings: AuditSettin
     method, test = method_of(settings), (data.parts == "test").to_numpy()
     marked = (data.parts == "train").to_numpy() & (label.all_codes != NO_LABEL)
     # Where most rows have a twin, twins are common answers and not copies.
-    for units in (method.units(data.features, data.groups), data.groups):
+    for units in (units_of(data, method, np.ones_like(test)), data.groups):
         train = marked if units is None else marked & ~np.isin(units, units[test])
         if 2 * train.sum() >= marked.sum():
             break
@@ -61,6 +62,14 @@ def _training_rows(data: LabelledData, label: LabelColumn, settings: AuditSettin
         )
     method.check_size(counts)
     return train
+
+
+def units_of(data: LabelledData, method: Method, rows: np.ndarray) -> np.ndarray | None:
+    """Which of these rows are held out together."""
+    groups = None if data.groups is None else data.groups[rows]
+    if data.copies is None:
+        return method.units(data.features[rows], groups)
+    return join_identical(groups, data.copies[rows], FOLDS)
 
 
 def split_rows(codes: np.ndarray, units: np.ndarray | None, seed: int) -> np.ndarray:

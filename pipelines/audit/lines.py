@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pipelines.audit.checks import conflicting_partners
 from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import for_classes
 from pipelines.audit.review import Review
@@ -35,6 +36,9 @@ def flag_lines(
             "control": selection.control.astype(int),
             "inclusion_probability": selection.inclusion_probability,
         }
+        if data.copies is not None:
+            partners = conflicting_partners(data, label)
+            columns["conflicting_row"] = pd.arrays.IntegerArray(partners + 1, partners < 0)
         columns |= further[len(parts)] if further else {}
         parts.append(pd.DataFrame(columns))
         if data.ids is not None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pipelines.audit.confident import cleanlab_issues
-from pipelines.audit.folds import split_rows
-from pipelines.audit.methods import Method, method_of
+from pipelines.audit.content_training import ContentFold
+from pipelines.audit.disputes import undisputed_rows
+from pipelines.audit.methods import method_of
 from pipelines.audit.settings import AuditSettings
 from pipelines.errors import InputError
 from pipelines.labelled import NO_FOLD, NO_LABEL, LabelColumn, LabelledData
@@ -38,8 +38,12 @@ def train_fold(
             features = encoder.transform(features)
         rows = TrainingRows.of(features, label.all_codes, len(label.classes), data.groups, train)
         held_out = rows.columns.to_matrix(features[test])
+        if data.contents:
+            fold_rows = ContentFold(data, method, rows, np.flatnonzero(train), np.flatnonzero(test), held_out)
+            return fold_rows.confident() if training == "confident" else fold_rows.plain(for_flags)
         if training == "confident":
-            return {"probabilities": _fit_confident(rows, method).predict_matrix(held_out)}
+            kept, plain = undisputed_rows(rows, method)
+            return {"probabilities": method.fit(rows.take(kept), like=plain).predict_matrix(held_out)}
         predictor = method.fit(rows)
         companions = method.companions(rows, held_out, predictor) if for_flags else {}
         return {"probabilities": predictor.predict_matrix(held_out)} | companions
@@ -61,16 +65,3 @@ def fit_predictor(
         encoded = encoder.transform(features) if encoder else features
         predictor = method_of(settings).fit(TrainingRows.of(encoded, codes, n_classes, groups, labelled))
     return replace(predictor, columns=Columns.of(features), encoder=encoder)
-
-
-def _fit_confident(rows: TrainingRows, method: Method) -> Predictor:
-    """Confident learning: drop the training rows that cleanlab disputes in an inner cross-validation."""
-    # Sharing plain training's kernel is quicker, and leaves the dropped rows as the only difference.
-    plain = method.fit(rows) if method.shares_kernel else None
-    units = method.units(pd.DataFrame(rows.matrix, copy=False), rows.groups)
-    inner = split_rows(rows.codes, units, method.settings.seed)
-    probabilities = np.empty((len(inner), rows.n_classes))
-    for fold in np.unique(inner):
-        predictor = method.fit(rows.take(inner != fold), like=plain)
-        probabilities[inner == fold] = predictor.predict_matrix(rows.matrix[inner == fold])
-    return method.fit(rows.take(~cleanlab_issues(rows.codes, probabilities)), like=plain)

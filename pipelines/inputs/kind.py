@@ -28,6 +28,7 @@ class InputKind(Options):
     shown_as: ClassVar[str] = ""  # what experts get in place of the bundles' columns
     has_subjects: ClassVar[bool] = False  # whether a person always has many rows
     no_counterfactuals: ClassVar[str] = ""  # why they make no sense, if so
+    no_importance: ClassVar[str] = ""  # the same for LIME and SHAP
 
     def claim(self, names: Sequence[str]) -> Collection[str] | None:
         """The default features, if the kind decides them."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from pipelines.errors import ColumnQuestion, Decision
 from pipelines.inputs.kind import InputKind
+from pipelines.roles.evidence import FREE_TEXT
 from pipelines.roles.record import NEAR_COPIES, Doubt, Proposal, RoleOptions
 from pipelines.tables.spellings import shorten, some
 
@@ -39,6 +40,8 @@ def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterato
         yield Decision(f"Each subject in column {roles.group!r} stays in one fold.", "group")
     if roles.near_copies:
         yield Decision(NEAR_COPIES, "group")
+    if unnamed := roles.text_features if not (said.text or said.features or said.keep) else ():
+        yield Decision(f"Nothing else is a feature, so the model reads the text of {some(unnamed)}.", "text")
     by_reason: dict[str, list[str]] = {}
     for name, reason in proposal.reasons.items():
         unwanted = said.features is not None and name not in roles.opinions
@@ -46,4 +49,4 @@ def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterato
             by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
         which = f"column {names[0]!r}: it" if len(names) == 1 else f"columns {some(names)}: each"
-        yield Decision(f"Left out {which} {reason}.", "keep")
+        yield Decision(f"Left out {which} {reason}.", "text" if reason == FREE_TEXT else "keep")

@@ -1,11 +1,14 @@
 """Turn a table and its roles into the arrays that an audit works on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from pipelines.errors import InputError
-from pipelines.labelled import LabelledData
+from pipelines.labelled import Contents, LabelledData
+from pipelines.models.contents.copies import find_copies
 from pipelines.models.near_copies import find_near_copies
 from pipelines.roles.record import Roles
 from pipelines.roles.splits import read_parts
@@ -25,15 +28,21 @@ def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> Label
         groups = copies.units() if copies else None
     raters = _read_raters(table, roles.rater) if roles.rater else None
     parts = read_parts(table, roles.split) if roles.split else None
-    return LabelledData(features, labels, ids, groups, raters, parts)
+    data = LabelledData(features, labels, ids, groups, raters, parts)
+    if not roles.contents:
+        return data
+    texts = pd.DataFrame({name: table.text(name) for name in roles.text_features}, index=features.index)
+    return replace(data, contents=Contents(texts), copies=find_copies(texts, features))
 
 
 def read_features(table: Table, roles: Roles) -> pd.DataFrame:
-    columns = {name: _read_feature(table, name, roles) for name in roles.features}
-    return pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False)
+    columns = {name: _read_feature(table, name, roles) for name in roles.plain_features}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)
 
 
 def is_categorical(table: Table, name: str, roles: Roles) -> bool:
+    if name in roles.text:
+        return False
     # A declared column is not parsed, so that codes such as 1,234 raise no question about decimal marks.
     return name in roles.categorical or roles.is_categorical(name, table.column(name).kind)
 

@@ -18,6 +18,7 @@ from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
 
 SUBJECT = "gathers the rows of one subject"
+FREE_TEXT = "holds free text or ids"
 
 
 @dataclass
@@ -135,7 +136,7 @@ class Evidence:
                 self.take(codes.name, "numbers the rows of each class")
         for name in list(self.free):
             if self.table.column(name).kind == "text":
-                self.take(name, "holds free text or ids")
+                self.take(name, FREE_TEXT)
         for label in self.labels:
             if len(self.free) <= alone:
                 return
@@ -152,6 +153,12 @@ class Evidence:
                     "Something recorded after the label would hide every wrong one, but it may also be the "
                     "measurement to judge by.",
                 )
+
+    def take_back_texts(self) -> list[str]:
+        """Notes often state the label, so they are features only where nothing else is."""
+        texts = [name for name, reason in self.reasons.items() if reason == FREE_TEXT]
+        self.reasons = {name: reason for name, reason in self.reasons.items() if name not in texts}
+        return texts
 
     def drop_unreadable(self) -> None:
         """A column that will be no feature must not raise a question about its decimal marks."""

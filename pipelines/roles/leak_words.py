@@ -1,18 +1,15 @@
 """What the words of a cell say about the row's class, in any language."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from pipelines.inputs.texts.words import WORD
 from pipelines.roles.leak_rules import BEYOND_CHANCE, PURE, Given, Rule, surprise
 from pipelines.tables.spellings import fold
 
-UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # each character counts as a word
-MARKS = r"\u0300-\u036f\u0900-\u0963\u0980-\u0dff"  # vowel signs, which \w leaves out
-WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|\+")
 MOST_WORDS = 2000
 AGREEMENT = 0.5  # the share of the mentions that chance would get wrong and that are right
 # Log-likelihood ratios. A class's name in a sentence needs less proof than a number does.

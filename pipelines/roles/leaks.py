@@ -48,7 +48,9 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
         rows, given = _given(sample, label, subjects, MOST_ROWS)
         for name in names:
             if name not in leaks and len(rows):
-                for reason, shown_by in _column_evidence(sample, name, rows, label, given):
+                for reason, shown_by in _column_evidence(
+                    sample, name, rows, label, given, name in roles.text
+                ):
                     cell = sample.text(name).iloc[rows].iat.__getitem__
                     leaks[name] = Leak(name, label, reason, _examples(cell, shown_by, given))
                     break
@@ -68,7 +70,7 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray:
-    measured = [name for name in roles.features if name not in roles.categorical]
+    measured = [name for name in roles.plain_features if name not in roles.categorical]
     return units_of(table, roles.group, measured, roles.near_copies)
 
 
@@ -78,7 +80,10 @@ def _given(table: Table, label: str, subjects: np.ndarray, most: int) -> tuple[n
     return rows, Given(classes.names, classes.codes[rows], subjects[rows])
 
 
-def _column_evidence(table: Table, name: str, rows: np.ndarray, label: str, given: Given) -> Evidence:
+def _column_evidence(
+    table: Table, name: str, rows: np.ndarray, label: str, given: Given, is_read: bool
+) -> Evidence:
+    """`is_read`: it is a text that the model learns from, so its words are expected to bear on the label."""
     if TRACE.fullmatch(name):
         yield "it comes from an earlier audit", np.ones(len(rows), bool)
     column, distinct = table.column(name), table.distinct(name)
@@ -97,7 +102,7 @@ def _column_evidence(table: Table, name: str, rows: np.ndarray, label: str, give
             "whether it is filled in", ~np.isin(np.array(texts, object), [*marks])[keys], given
         )
     if texts:
-        yield from _text_evidence(texts, keys, given, column.kind)
+        yield from _text_evidence(texts, keys, given, column.kind, HALF if is_read else SOME)
     is_prediction = OPINION.search(words_of(name)) and not OF_PREDICTED.search(name)
     if is_prediction or f" {words_of(label)} " in f" {words_of(name)} ":
         rules = ranges(column.numbers[rows], given) if column.kind == "number" else lookups(keys, given)
@@ -134,7 +139,7 @@ def _number_evidence(numbers: np.ndarray, keys: np.ndarray, given: Given) -> Evi
                     yield f"it reads like a model's probability of “{name}”", _shown_by(rule)
 
 
-def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str) -> Evidence:
+def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str, enough: float) -> Evidence:
     # Keys count up in the order of the rows, which is random, so the first texts are a sample.
     few = slice(int(np.argmax(keys == MOST_TEXTS)) or None)
     cells = [words_in(text) for text in texts[:MOST_TEXTS]]
@@ -162,7 +167,7 @@ def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str) 
         yield from _telling("the order of its values", ranges(order, given), given, CODE)
     if (is_prose := max(map(len, cells)) > 3) or len(texts) > FEW_CODES:
         rules = word_rules(cells, keys[few], part)
-        yield from _telling("its wording", rules, part, CODE, SOME if is_prose else HALF)
+        yield from _telling("its wording", rules, part, CODE, enough if is_prose else HALF)
 
 
 def _image_evidence(pictures: list[Sequence[Picture]], given: Given) -> Evidence:

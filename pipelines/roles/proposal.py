@@ -21,13 +21,14 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
         _find(table, names)
         for names in (said.label, said.ignore, said.keep, said.categorical, said.numeric, said.features or ())
     )
+    text = _find(table, said.text)
     stated = {role: name for role in SINGLE_ROLES if (name := getattr(said, role)) is not None}
     named = {role: table.find(name) if name else None for role, name in stated.items()}
     own = find_columns(table, said.probabilities)
     taken = {*labels, *named.values(), *own}
     usable = [name for name in table.names if name not in taken and name not in ignore]
     claimed = set(chosen) if said.features is not None else kind.claim(usable)
-    declared = {*keep, *categorical, *numeric, *(claimed or ())}
+    declared = {*keep, *categorical, *numeric, *text, *(claimed or ())}
     free = [name for name in usable if name not in declared]
     is_open = claimed is None  # whether a column that nothing speaks against is a feature
     if is_open:
@@ -50,7 +51,9 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
             evidence.take(name, "repeats what your model says")
             evidence.opinions.append(name)
     evidence.find_ids(is_open)
-    settled = [name for name in usable if name in declared and name not in {*categorical, *evidence.opinions}]
+    settled = [
+        name for name in usable if name in declared and name not in {*categorical, *text, *evidence.opinions}
+    ]
     evidence.find_subjects(settled, kind.has_subjects)
     if is_open:
         evidence.find_giveaways(alone=not declared)
@@ -59,7 +62,11 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
     if said.features is None:
         wanted = (declared & set(usable)) | set(evidence.free if is_open else ())
     else:
-        wanted = {*chosen, *keep} - set(ignore)
+        wanted = {*chosen, *keep, *text} - set(ignore)
+    if is_open and not (wanted - set(opinions) or evidence.doubts):
+        wanted = set(evidence.take_back_texts())
+    undeclared = wanted - {*categorical, *numeric, *text, *(() if said.features else claimed or ())}
+    text += tuple(name for name in table.names if name in undeclared and table.column(name).kind == "text")
     roles = Roles(
         labels,
         tuple(name for name in table.names if name in wanted and name not in opinions),
@@ -70,10 +77,13 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
         test_only=bool(split and (said.split or own)),
         probabilities=own,
         opinions=opinions,
+        text=text,
         **evidence.single,  # type: ignore[arg-type]
     )
     if "group" not in evidence.single and not kind.bundles(roles.features):
-        numbers = [table.column(n).numbers for n in roles.features if not is_categorical(table, n, roles)]
+        numbers = [
+            table.column(n).numbers for n in roles.plain_features if not is_categorical(table, n, roles)
+        ]
         roles = replace(roles, near_copies=find_near_copies(numbers) is not None)
     unclaimed = dict.fromkeys(evidence.free, kind.unclaimed) if claimed and said.features is None else {}
     reasons = unclaimed | evidence.reasons
@@ -89,9 +99,12 @@ def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Pro
     filled = [
         name
         for name in roles.features
-        if name not in proposal.opinions and (name in roles.categorical or table.column(name).kind != "empty")
+        if name not in proposal.opinions
+        and (name in (*roles.categorical, *roles.text) or table.column(name).kind != "empty")
     ]
-    return replace(proposal, roles=replace(roles, shown=safe_to_show(table, filled, roles)))
+    # A text is there to be read. If it tells the label, the admin is asked before any survey opens.
+    shown = {*roles.text, *safe_to_show(table, [name for name in filled if name not in roles.text], roles)}
+    return replace(proposal, roles=replace(roles, shown=tuple(name for name in filled if name in shown)))
 
 
 def _find(table: Table, names: Iterable[str]) -> tuple[str, ...]:

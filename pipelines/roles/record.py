@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pipelines.errors import InputError
+from pipelines.inputs.kind import InputKind
+from pipelines.inputs.texts.kind import Texts
 from pipelines.options import Options, option
 
 SINGLE_ROLES = ("id", "group", "rater", "split")
@@ -38,6 +40,12 @@ class RoleOptions(Options):
     numeric: Sequence[str] = option(
         (), "Numbers", "Read as numbers; other cells count as missing.", metavar="COL"
     )
+    text: Sequence[str] = option(
+        (),
+        "Text",
+        "Learn from the words in these. Unnamed, text is used only if nothing else is.",
+        metavar="COL",
+    )
     positive: str | Mapping[str, str] | None = option(
         None, "Positive class", "Of two classes, the one that PRAUC and F1 are for.", metavar="CLASS"
     )
@@ -68,6 +76,7 @@ class Roles:
     near_copies: bool = False  # whether they are held out together, in place of a group column
     test_only: bool = False  # whether the audit is of the split's test rows
     probabilities: dict[str, str] = field(default_factory=dict)  # the user's model: each column's class
+    text: tuple[str, ...] = ()  # read as free text, whatever they look like
 
     def check(self, *, needs_features: bool = True) -> None:
         """A proposal may fall short of this; an audit may not."""
@@ -75,6 +84,7 @@ class Roles:
             raise InputError("Choose at least one label column.")
         others = {"a feature": self.features, "the id": [self.id], "the group": [self.group]}
         others |= {"the rater": [self.rater], "the split": [self.split], "shown to experts": self.shown}
+        others["a text to learn from"] = self.text
         for name in self.probabilities:
             for role, names in (others | {"a label": self.labels}).items():
                 if name in names:
@@ -92,11 +102,28 @@ class Roles:
             raise InputError(f"Column {self.id!r} cannot be both the id and a feature.")
         if both := set(self.categorical) & set(self.numeric):
             raise InputError(f"Column {both.pop()!r} cannot be both categorical and numeric.")
+        if both := set(self.text) & {*self.categorical, *self.numeric}:
+            raise InputError(f"Column {both.pop()!r} cannot be both text and numbers or categories.")
         if needs_features and not (self.features or self.probabilities):
-            raise InputError("No feature column is left. The model needs a column of numbers or categories.")
+            raise InputError("No feature column is left. The model needs numbers, categories or text.")
+
+    @property
+    def text_features(self) -> tuple[str, ...]:
+        return tuple(name for name in self.features if name in self.text)
+
+    @property
+    def plain_features(self) -> tuple[str, ...]:
+        return tuple(name for name in self.features if name not in self.text)
+
+    @property
+    def contents(self) -> list[InputKind]:
+        """The kinds of input that the model gets beside the numbers and categories."""
+        return [Texts(self.text_features)] if self.text_features and not self.probabilities else []
 
     def for_method(self, method: str) -> "Roles":
         """The posture study's recipe holds out together only what a column names."""
+        if method == "paper" and self.contents:
+            raise InputError("The posture study's recipe takes only numbers and categories.", "method")
         return replace(self, near_copies=self.near_copies and method != "paper")
 
     def is_categorical(self, name: str, kind: str) -> bool:

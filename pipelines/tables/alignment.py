@@ -85,9 +85,12 @@ def _matching_rows(table: Table, data: LabelledData) -> np.ndarray:
 
 def _check_order(table: Table, data: LabelledData) -> None:
     """Without ids a sorted copy would put labels on the wrong rows, so the features must agree."""
-    for name, values in data.features.items():
+    texts = data.contents.texts.items() if data.contents else ()
+    for name, values in (*data.features.items(), *texts):
         for own_name in matching_names(str(name), table.names)[:1]:
-            if isinstance(values.dtype, pd.CategoricalDtype):
+            if values.dtype == "str":  # a spreadsheet may change line breaks, and an export escapes formulas
+                same = (_letters(table.text(own_name)) == _letters(values)).to_numpy()
+            elif isinstance(values.dtype, pd.CategoricalDtype):
                 codes = _recode(read_categories(table, own_name), list(values.cat.categories))[0]
                 same = codes == values.cat.codes.to_numpy()
             else:  # a spreadsheet may round what it saves
@@ -98,6 +101,10 @@ def _check_order(table: Table, data: LabelledData) -> None:
                     "Keep the rows in their order, or match them by an id column.",
                     "id",
                 )
+
+
+def _letters(texts: pd.Series) -> pd.Series:
+    return texts.str[:200].str.replace(r"[\s']", "", regex=True).str[:100]
 
 
 def _class_codes(table: Table, label: LabelColumn) -> np.ndarray:

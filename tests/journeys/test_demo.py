@@ -8,7 +8,7 @@ from pipelines.errors import InputError
 from tests.support.processes import Server
 
 
-def test_one_audit_is_finished_and_one_waits(server_environment, open_page, tmp_path):
+def test_one_audit_is_finished_and_two_wait(server_environment, open_page, tmp_path):
     demo = Server("demo", log=tmp_path / "demo.log", **server_environment)
     try:
         links = dict(re.findall(r"  (\S+) +(http\S+)", demo.output))
@@ -17,7 +17,7 @@ def test_one_audit_is_finished_and_one_waits(server_environment, open_page, tmp_
 
         page.goto(links["expert-1"])
         page.get_by_role("main").get_by_role("button").click()
-        expect(page.get_by_role("link", name="Start")).to_be_visible()
+        expect(page.get_by_role("link", name="Start")).to_have_count(2)
 
         page.goto(links["demo-admin"])
         page.get_by_role("main").get_by_role("button").click()

@@ -15,6 +15,7 @@ from pipelines.roles.record import SINGLE_ROLES, Roles
 ROLES = {
     "number": "Feature: numbers",
     "category": "Feature: categories",
+    "text": "Feature: text",
     "label": "Label to audit",
     "id": "Row id",
     "group": "Subject group",
@@ -25,7 +26,7 @@ ROLES = {
     "ignored": "Ignored",
 }
 UNDECIDED = "undecided"  # the role of a column in doubt, until the admin chooses one
-FEATURES = ("number", "category")
+FEATURES = ("number", "category", "text")
 DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
 
 
@@ -34,7 +35,18 @@ class ColumnChange(Options):
     """Whatever is left out stays."""
 
     role: (
-        Literal["number", "category", "id", "group", "rater", "split", "test_split", "probability", "ignored"]
+        Literal[
+            "number",
+            "category",
+            "text",
+            "id",
+            "group",
+            "rater",
+            "split",
+            "test_split",
+            "probability",
+            "ignored",
+        ]
         | None
     ) = None
     probability_of: str | None = option(None, "Class", "Of a probability. If empty, the name has to tell it.")
@@ -183,6 +195,7 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
         opinions=tuple(one.title for one in choices if one.is_opinion and one.role == "ignored"),
         categorical=having("category"),
         numeric=having("number"),
+        text=having("text"),
         positive={one.title: one.positive for one in choices if one.role == "label" and one.about.positive},
         shown=tuple(name for one in choices if one.shown and one.role != "label" for name in one.names),
     )
@@ -199,6 +212,8 @@ def _role(about: ColumnFacts, roles: Roles) -> str:
         return "probability"
     if about.name == roles.split and roles.test_only:
         return "test_split"
+    if about.name in roles.text_features:
+        return "text"
     if about.name in roles.features:
         return "category" if roles.is_categorical(about.name, about.kind) else "number"
     return next((role for role in SINGLE_ROLES if getattr(roles, role) == about.name), "ignored")

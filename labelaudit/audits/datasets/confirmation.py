@@ -135,6 +135,7 @@ def _proposed_anew(
         categorical=[name for name in wanted.categorical if name in decided],
         numeric=[name for name in wanted.numeric if name in decided],
         probabilities=[f"{name}={each}" for name, each in wanted.probabilities.items()],
+        text=[name for name in wanted.text if name in decided],
         **single,  # type: ignore[arg-type]
     )
     proposal = propose_for_experts(load_table(dataset), said, kind)

@@ -18,6 +18,7 @@ from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
 from pipelines.labelled import TRAINING_ONLY
+from pipelines.models.contents.classifier import describe_contents
 from pipelines.sections import Chart, Listing, Section
 from surveys.api import AnswerRecord, DecisionRecord
 
@@ -26,10 +27,21 @@ MOST_NAMED = 20
 
 
 def describe_model(run: Run) -> str:
-    features = _named(run.roles.features, "feature")
+    features = _named(run.roles.plain_features, "feature")
     if encoder := run.input.describe():
         features += f", encoded by {encoder}"
-    return f"{run.model_name} classification (method “{run.method}”) on {features}"
+    inputs = [features] * bool(run.roles.plain_features) + [kind.describe() for kind in run.roles.contents]
+    return f"{run.model_name} classification (method “{run.method}”) on {' and on '.join(inputs)}"
+
+
+def _recipe(run: Run, classes: int) -> str:
+    method = method_of(run.settings)
+    if not run.roles.contents:
+        return method.describe(classes)
+    contents = describe_contents(run.dataset.rows)
+    if run.roles.plain_features or run.classifier != "gp":
+        return f"{contents} Their log-odds were features of the classifier. {method.describe(classes)}"
+    return f"{contents} {method.flagging}"
 
 
 def methods_section(
@@ -85,7 +97,7 @@ def _trained_model(run: Run, summaries: Sequence[LabelSummary]) -> Iterator[str]
     yield f"Held-out probabilities came from {describe_model(run)}, {design} (seed {run.seed})."
     if run.roles.opinions:
         yield f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}."
-    yield method_of(run.settings).describe(max(len(label.classes) for label in files.load_labels(run)))
+    yield _recipe(run, max(len(label.classes) for label in files.load_labels(run)))
     yield (
         f"{'The model' if run.roles.test_only else 'Each fold'} was also trained with confident learning, "
         "which drops the training rows that cleanlab disputes in an inner cross-validation."

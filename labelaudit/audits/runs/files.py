@@ -19,7 +19,7 @@ from labelaudit.jobs import files
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import OWN
-from pipelines.labelled import LabelColumn, LabelledData
+from pipelines.labelled import Contents, LabelColumn, LabelledData
 
 
 def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, bytes]:
@@ -33,8 +33,11 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
     }
     if data.cautions:
         arrays["cautions"] = np.array(data.cautions)
+    if data.copies is not None:
+        arrays["copies"] = data.copies
     labels = [{"name": one.name, "classes": one.classes, "positive": one.positive} for one in data.labels]
     frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
+    frames["texts"] = data.contents.texts if data.contents else None
     return {
         "labels.json": json.dumps(labels).encode(),
         "labels.npz": files.pack_arrays(arrays),
@@ -55,13 +58,17 @@ def load_labels(run: Run) -> tuple[LabelColumn, ...]:
 
 def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
     arrays = _load_arrays(run, "labels")
+    rows = pd.RangeIndex(arrays["codes"].shape[1])  # Arrow forgets the length of a frame without columns
+    has_contents = with_features and run.roles.contents
     return LabelledData(
-        features=_load_frame(run, "features") if with_features else pd.DataFrame(),
+        features=_load_frame(run, "features").reindex(rows) if with_features else pd.DataFrame(),
         labels=load_labels(run),
         ids=load_text_column(run, "ids"),
         groups=arrays.get("groups"),
         cautions=tuple(map(str, arrays.get("cautions", ()))),
         raters=load_text_column(run, "raters"),
+        contents=Contents(_load_frame(run, "texts").reindex(rows)) if has_contents else None,
+        copies=arrays.get("copies"),
     )
 
 

@@ -46,6 +46,7 @@ def launch(
         decide(dataset, admin, seen, choices)
     if dataset.roles is None:
         raise InputError("Confirm the roles of the columns before launching a run.")
+    dataset.roles.for_method(options.method)  # refuses what the method cannot take
     if unknown := set(options.questions) - set(dataset.roles.labels):
         raise InputError(f"The dataset has no label column {min(unknown)!r}.")
     assert dataset.preview

@@ -33,7 +33,7 @@ class StudyForm(forms.Form):
         assert dataset.roles and dataset.preview
         self.given_labels = dataset.roles.labels
         runs = dataset.runs.filter(state=Run.State.DONE, compared_with=None)
-        runs = runs.exclude(pk__in=[run.pk for run in runs if not run.trainings])
+        runs = runs.exclude(pk__in=[run.pk for run in runs if run.roles.contents or not run.trainings])
         labels = dict.fromkeys([*self.given_labels, *(name for run in runs for name in run.label_names)])
         fields: dict[str, Any] = self.fields
         fields["run"].queryset = runs

@@ -19,7 +19,7 @@ def explanations(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     if dataset.roles is None:
         return redirect("audits:columns", dataset.pk)
     form = StudyForm(dataset, request.POST or None, initial={"run": request.GET.get("run")})
-    if not dataset.roles.probabilities and form.is_valid():
+    if not (dataset.roles.probabilities or dataset.roles.contents) and form.is_valid():
         started = actions.start_study(dataset, request.user, **form.cleaned_data)
         return redirect("audits:study", dataset.pk, started.pk)
     listed = dataset.analyses.filter(kind=Study.kind).select_related("run")[:LISTED_STUDIES]

@@ -3,7 +3,7 @@
 const list = document.querySelector(".column-list");
 const roleOf = (line) => line.querySelector("select").value;
 const setRole = (line, role) => (line.querySelector("select").value = role);
-const isFeature = (line) => ["number", "category"].includes(roleOf(line));
+const isFeature = (line) => ["number", "category", "text"].includes(roleOf(line));
 
 function summarise() {
   const lines = [...list.children];

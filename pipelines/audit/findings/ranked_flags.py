@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from pipelines.audit.checks import conflicting_partners
 from pipelines.audit.flags import Flags
 from pipelines.labelled import LabelledData
 from pipelines.sections import Listing, Section
@@ -25,8 +26,17 @@ def ranked_flags(data: LabelledData, flags: Sequence[Flags], earlier: np.ndarray
             "suggested_label": classes[each.suggested[rows]],
             "suspicion": each.suspicion[rows],
         }
+        if (
+            data.copies is not None
+            and (partners := conflicting_partners(data, label)[rows]).max(initial=-1) >= 0
+        ):
+            columns["conflicting_row"] = np.where(partners < 0, "", (partners + 1).astype(str))
         by_column.append(pd.DataFrame(columns))
-    return pd.concat(by_column).sort_values("suspicion", ascending=False, kind="stable")
+    return (
+        pd.concat(by_column)
+        .fillna({"conflicting_row": ""})
+        .sort_values("suspicion", ascending=False, kind="stable")
+    )
 
 
 def ranked_flags_section(ranked: pd.DataFrame) -> Section:

@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score
+
+import labelaudit
+from pipelines.errors import InputError
+from pipelines.example_notes import intake_notes
+
+NOTES = intake_notes(rows=200)
+WRONG = NOTES.table["injury"] != NOTES.truth["injury"]
+
+
+def flag(table, **options):
+    said = []
+    return labelaudit.flag(table, label="injury", notify=said.append, **options), " ".join(said)
+
+
+def in_ideographs(text):
+    """Each word becomes two characters, with no space between words."""
+    return "".join(chr(0x4E00 + sum(word.encode()) % 900) + chr(0x5E00 + len(word)) for word in text.split())
+
+
+@pytest.mark.parametrize("write", [str, in_ideographs])
+def test_text_is_used_where_there_is_nothing_else(write):
+    lines, said = flag(NOTES.table.assign(note=NOTES.table["note"].map(write)))
+    assert "the model reads the text of 'note'" in said
+    assert average_precision_score(WRONG, lines["suspicion"]) > 0.6
+
+
+def test_beside_a_column_text_is_used_only_if_named():
+    table = NOTES.table.assign(weight=np.random.default_rng(0).normal(70, 9, len(WRONG)).round(1))
+    without, said = flag(table)
+    assert "Left out column 'note'" in said and "`text`" in said and not without["flagged"].any()
+    assert average_precision_score(WRONG, flag(table, text="note")[0]["suspicion"]) > 0.5
+
+
+def test_a_text_that_says_nothing_flags_nothing():
+    shuffled = NOTES.table.assign(note=NOTES.table["note"].sample(frac=1, random_state=0).to_numpy())
+    lines, said = flag(shuffled)
+    assert "no better than chance" in said and not lines["flagged"].any()
+
+
+def test_near_duplicates_share_a_fold_and_their_conflicts_are_pointed_out():
+    twins = NOTES.table[:20].assign(
+        visit=lambda own: own["visit"] + "b", note=lambda own: own["note"] + " ok"
+    )
+    twins.loc[0, "injury"] = "bone" if twins.loc[0, "injury"] != "bone" else "muscle"
+    lines, said = flag(pd.concat([NOTES.table, twins], ignore_index=True))
+    assert lines["fold"][:20].tolist() == lines["fold"][200:].tolist()
+    assert lines["conflicting_row"][[0, 200]].tolist() == [201, 1]
+    assert "are near-duplicates of another row" in said
+
+
+def test_a_note_that_states_the_label_is_pointed_out():
+    table = NOTES.table.assign(note=NOTES.table["note"] + " Impression: " + NOTES.table["injury"])
+    assert "names the row's own 'injury' in 100% of rows" in flag(table)[1]
+
+
+def test_corrections_in_another_order_are_noticed_by_their_text():
+    table = NOTES.table.drop(columns="visit")
+    with pytest.raises(InputError, match="'note' differs from the original"):
+        labelaudit.evaluate(table, label="injury", text="note", corrected=table[::-1])
+
+
+@pytest.mark.parametrize(
+    ("ask", "options", "reason"),
+    [
+        ("explain", {}, "this model reads text"),
+        ("counterfactuals", {"desired": "bone"}, "a text has no such steps"),
+        ("predict", {"new": NOTES.table}, "not from text"),
+        ("flag", {"method": "paper"}, "only numbers and categories"),
+        ("flag", {"categorical": "note"}, "both text and"),
+    ],
+)
+def test_what_cannot_take_text_says_so(ask, options, reason):
+    with pytest.raises(InputError, match=reason):
+        getattr(labelaudit, ask)(NOTES.table, label="injury", text="note", notify=print, **options)
