@@ -93,6 +93,10 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # the columns screen has seven fields fo
 
 # Jobs
 
+# Pretrained models, each a folder or a name on Hugging Face. Without one, nothing is fetched.
+TEXT_MODEL = env.str("LABELAUDIT_TEXT_MODEL", "")
+IMAGE_MODEL = env.str("LABELAUDIT_IMAGE_MODEL", "")
+
 REDIS_URL = env.str("REDIS_URL", "")
 JOB_LEASE = timedelta(seconds=env.float("LABELAUDIT_LEASE_SECONDS", 60))
 JOB_SWEEP_PERIOD = timedelta(seconds=env.float("LABELAUDIT_SWEEP_SECONDS", 2))

@@ -40,6 +40,12 @@ class Contents:
     texts: pd.DataFrame
     vectors: tuple[np.ndarray, ...] = ()  # each rows x dimensions, and zero where a row has nothing
 
+    @property
+    def lacking(self) -> np.ndarray:
+        """The rows that have none of them."""
+        having = [(texts.str.strip() != "").to_numpy() for _, texts in self.texts.items()]
+        return ~np.any([*having, *(vectors.any(axis=1) for vectors in self.vectors)], axis=0)
+
 
 @dataclass(frozen=True, eq=False)
 class LabelledData:

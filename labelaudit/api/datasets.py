@@ -58,7 +58,7 @@ def confirm_columns(request: SignedInRequest, dataset_id: int, body: schemas.Col
     if dataset.preview is None:
         raise HttpError(409, "The file has not been read yet. Ask for the dataset to see why.")
     notices = confirmation.confirm_columns(
-        dataset, request.user, body.labels, body.columns, body.sensor, body.near_copies
+        dataset, request.user, body.labels, body.columns, body.sensor, body.near_copies, body.images
     )
     return schemas.Confirmation(notices=notices, columns=_columns(dataset))
 

@@ -20,6 +20,10 @@ class Columns(Schema):
     columns: dict[str, ColumnChange] = Field({}, description="Changes to what the dataset lists, by column.")
     sensor: bool | None = Field(None, description="Whether rows are sensor windows, if they look like it.")
     near_copies: bool | None = Field(None, description="False lets near-copies fall into different folds.")
+    images: bool | None = Field(
+        None,
+        description="Whether the model learns from the images. By default only if there is nothing else.",
+    )
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from labelaudit.cli.output import check_destination, tell
 from labelaudit.declarations import declared
 from pipelines.audit.settings import CLASSIFIERS, AuditSettings
 from pipelines.errors import ColumnQuestion, Decision, InputError, Question
+from pipelines.inputs.pretrained.record import ContentOptions
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.options import Options
 from pipelines.roles.record import SINGLE_ROLES, RoleOptions
 from pipelines.tables.formats.catalogue import READABLE
 from pipelines.tables.options import DECIMALS, ReadOptions
 
-INPUTS = ("table", "corrected", "flags", "new")  # the arguments that name a file to read
+INPUTS = ("table", "corrected", "flags", "new", "images")  # the arguments that name a file to read
 MANY: dict[str, Any] = {"nargs": "+", "action": "extend"}
 FLAGS = {"reducer": "--encoder", "size": "--encoder-size"}  # where a field's name would say too little
 
@@ -89,6 +90,10 @@ def add_table_arguments(
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = add_options(parser, "method", AuditSettings)
     add("--classifier", choices=CLASSIFIERS, help="Gaussian process (default) or logistic regression.")
+
+
+def add_content_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, "images and pretrained models", ContentOptions)
 
 
 def add_sensor_arguments(parser: argparse.ArgumentParser) -> None:

@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--extra-classes", nargs="+", metavar="CLASS", help="classes that only the corrected labels have"
     )
     arguments.add_model_arguments(parser)
+    arguments.add_content_arguments(parser)
     arguments.add_sensor_arguments(parser)
 
 

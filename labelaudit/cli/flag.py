@@ -18,7 +18,7 @@ The result has one line for each row and label column, in table order:
   fold                   1 to 5; empty with --split or --probabilities
   control                1: unflagged, but have it rechecked among the flags
   inclusion_probability  the row's chance of being rechecked
-  conflicting_row        with text: a near-duplicate of this row that has another label
+  conflicting_row        with text or images: a near-duplicate of this row that has another label
 
 Have every label rechecked in each row that has a flag or is a control. A flag is a reason to look, not a
 correction. `labelaudit evaluate` scores the rechecked table."""
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_table_arguments(parser, audits=True)
     arguments.add_options(parser, "rows to recheck", Effort)
     arguments.add_model_arguments(parser)
+    arguments.add_content_arguments(parser)
     arguments.add_sensor_arguments(parser)
 
 

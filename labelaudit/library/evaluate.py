@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from labelaudit.library.contents import Location, asked_contents
 from labelaudit.library.reviews import load_reviews
 from labelaudit.library.tables import (
     Keywords,
@@ -37,6 +38,9 @@ def evaluate(
     probabilities: Probabilities = None,
     seed: int = 0,
     sensor: Sensor = None,
+    images: Location | None = None,
+    text_model: Location | None = None,
+    image_model: Location | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> pd.DataFrame:
@@ -52,8 +56,17 @@ def evaluate(
     """
     if flags is not None and corrected is None:
         raise InputError("The flags need the corrected labels of their review.", "corrected")
+    contents = asked_contents(images, text_model, image_model)
     data, kind = load(
-        table, label=label, sensor=sensor, method=method, audits=True, probabilities=probabilities, **options
+        table,
+        contents=contents,
+        progress=progress,
+        label=label,
+        sensor=sensor,
+        method=method,
+        audits=True,
+        probabilities=probabilities,
+        **options,
     )
     # All input is checked before any training starts.
     extra = [extra_classes] if isinstance(extra_classes, str) else list(map(str, extra_classes))

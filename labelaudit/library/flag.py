@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from labelaudit.library.contents import Location, asked_contents
 from labelaudit.library.tables import (
     Probabilities,
     Sensor,
@@ -37,6 +38,9 @@ def flag(
     controls: int | None = Effort.controls,
     budget: int | None = Effort.budget,
     sensor: Sensor = None,
+    images: Location | None = None,
+    text_model: Location | None = None,
+    image_model: Location | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> pd.DataFrame:
@@ -59,6 +63,8 @@ def flag(
     controls : this many unflagged rows are drawn, to be rechecked among the flags.
     budget : flag at most this many rows, the most suspicious.
     sensor : whether rows are sensor windows, or an `EncoderSettings`. By default the columns tell.
+    images : a zip of images that are named after the row id, to learn from.
+    text_model, image_model : a pretrained model's folder or name on Hugging Face. Needs the extra `models`.
     options : column roles (`id`, `group`, `text`, `ignore`, `keep`, ...) and how to read a file.
         With `split`, only the test rows of that column are audited.
 
@@ -72,8 +78,17 @@ def flag(
     Raises `InputError` for a table that cannot be audited, and warns with `AuditWarning`.
     """
     effort = Effort(budget, controls or 0)
+    contents = asked_contents(images, text_model, image_model)
     data, kind = load(
-        table, label=label, sensor=sensor, method=method, audits=True, probabilities=probabilities, **options
+        table,
+        contents=contents,
+        progress=progress,
+        label=label,
+        sensor=sensor,
+        method=method,
+        audits=True,
+        probabilities=probabilities,
+        **options,
     )
     settings = audit_settings(data, kind, method, seed, classifier)
     folds, outputs = zip(*cross_validate(data, settings, progress=progress), strict=True)

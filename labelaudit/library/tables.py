@@ -15,14 +15,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from labelaudit.library.contents import add_contents
 from pipelines.audit.settings import OWN, AuditSettings
 from pipelines.errors import InputError
 from pipelines.inputs.kind import InputKind, PlainColumns
 from pipelines.inputs.kinds import recognise
+from pipelines.inputs.pretrained.record import ContentOptions
 from pipelines.inputs.probabilities import Arrays
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.inputs.texts.kind import Texts
 from pipelines.labelled import LabelledData
+from pipelines.progress import Progress, silent
 from pipelines.roles.account import decisions, own_model, question
 from pipelines.roles.audited import prepare_audit
 from pipelines.roles.clues import TRACE
@@ -62,6 +65,8 @@ def load(
     method: str = "",
     audits: bool = False,
     probabilities: Probabilities = None,
+    contents: ContentOptions | None = None,
+    progress: Progress = silent,
     **options: Any,
 ) -> tuple[LabelledData, InputKind]:
     """The data, and its kind of input, ready to be fitted.
@@ -72,6 +77,10 @@ def load(
     trains, arrays = probabilities is None, None
     if not (trains or audits):
         raise InputError("Only `flag` and `evaluate` take probabilities. Ignore those columns here.")
+    if not trains and contents not in (None, ContentOptions()):
+        raise InputError(
+            "Your own probabilities replace the training, so leave out images and pretrained models."
+        )
     if _are_names(probabilities):
         options["probabilities"] = probabilities
     else:
@@ -80,7 +89,7 @@ def load(
     if not said.label:
         raise InputError("Name at least one label column.", "label")
     kind = input_kind(table, sensor, options)
-    proposal = propose_roles(table, said, kind)
+    proposal = propose_roles(table, said, kind, images=bool(contents and contents.images))
     if trains and proposal.doubts:
         raise question(proposal.doubts[0])
     undecided = tuple(name for doubt in proposal.doubts for name in doubt.columns)
@@ -88,12 +97,14 @@ def load(
     roles = replace(proposal.roles, features=features + undecided).for_method(method)
     proposal = replace(proposal, roles=roles)
     # Results carry an id, and a second table is matched by it, only where the user has named one.
-    roles = roles if said.id else replace(roles, id=None)
+    roles = roles if said.id or roles.images else replace(roles, id=None)
     data = prepare_audit(table, roles, arrays) if audits else prepare(table, roles)
     if roles.probabilities:  # they may be all that shows whether a second table has the same order of rows
         numbers = {name: table.column(name).numbers for name in list(roles.probabilities)[:ORDER_COLUMNS]}
         data = replace(data, features=data.features.join(pd.DataFrame(numbers)))
     tell(_remarks(table, said, proposal, kind, trains), options)
+    if contents:
+        data = add_contents(data, contents, progress, lambda remark: tell([remark], options))
     del table
     pa.default_memory_pool().release_unused()  # the cell text is gone, but Arrow would keep its memory
     return data, kind.with_sources(open_table)

@@ -38,6 +38,12 @@ def table_warnings(
             f"{label.name!r}, for example rows {rows[0] + 1} and {partners[rows[0]] + 1}. Either a label is "
             f"wrong, or the features cannot tell them apart.{listed}"
         )
+    if data.contents and (lacking := np.flatnonzero(data.contents.lacking & (label.codes != NO_LABEL))).size:
+        basis = "their other features" if data.features.shape[1] else "how common their class is"
+        yield (
+            f"Rows without any text or image ({len(lacking):,}, the first being row {lacking[0] + 1}) "
+            f"are judged only by {basis}."
+        )
     for name, texts in data.contents.texts.items() if data.contents else ():
         if (share := share_naming_own_class(texts, label)) >= STATES_LABEL:
             yield (

@@ -32,7 +32,8 @@ def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> Label
     if not roles.contents:
         return data
     texts = pd.DataFrame({name: table.text(name) for name in roles.text_features}, index=features.index)
-    return replace(data, contents=Contents(texts), copies=find_copies(texts, features))
+    alike = None if roles.images else find_copies(texts, features)  # else found together with the images
+    return replace(data, contents=Contents(texts), copies=alike)
 
 
 def read_features(table: Table, roles: Roles) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
 
 
-def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
+def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: bool = False) -> Proposal:
     """Complete what the user has said. Names may differ from the file's in case and padding."""
     labels, ignore, keep, categorical, numeric, chosen = (
         _find(table, names)
@@ -56,14 +56,14 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
     ]
     evidence.find_subjects(settled, kind.has_subjects)
     if is_open:
-        evidence.find_giveaways(alone=not declared)
+        evidence.find_giveaways(alone=not (declared or images))
 
     opinions = tuple(name for name in evidence.opinions if name not in declared)
     if said.features is None:
         wanted = (declared & set(usable)) | set(evidence.free if is_open else ())
     else:
         wanted = {*chosen, *keep, *text} - set(ignore)
-    if is_open and not (wanted - set(opinions) or evidence.doubts):
+    if is_open and not (wanted - set(opinions) or evidence.doubts or images):
         wanted = set(evidence.take_back_texts())
     undeclared = wanted - {*categorical, *numeric, *text, *(() if said.features else claimed or ())}
     text += tuple(name for name in table.names if name in undeclared and table.column(name).kind == "text")
@@ -78,6 +78,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind) -> Proposal:
         probabilities=own,
         opinions=opinions,
         text=text,
+        images=images,
         **evidence.single,  # type: ignore[arg-type]
     )
     if "group" not in evidence.single and not kind.bundles(roles.features):

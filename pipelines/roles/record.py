@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pipelines.errors import InputError
+from pipelines.inputs.images.kind import Images
 from pipelines.inputs.kind import InputKind
 from pipelines.inputs.texts.kind import Texts
 from pipelines.options import Options, option
@@ -77,6 +78,7 @@ class Roles:
     test_only: bool = False  # whether the audit is of the split's test rows
     probabilities: dict[str, str] = field(default_factory=dict)  # the user's model: each column's class
     text: tuple[str, ...] = ()  # read as free text, whatever they look like
+    images: bool = False  # whether the model learns from each row's images
 
     def check(self, *, needs_features: bool = True) -> None:
         """A proposal may fall short of this; an audit may not."""
@@ -104,8 +106,12 @@ class Roles:
             raise InputError(f"Column {both.pop()!r} cannot be both categorical and numeric.")
         if both := set(self.text) & {*self.categorical, *self.numeric}:
             raise InputError(f"Column {both.pop()!r} cannot be both text and numbers or categories.")
-        if needs_features and not (self.features or self.probabilities):
-            raise InputError("No feature column is left. The model needs numbers, categories or text.")
+        if self.images and not self.id:
+            raise InputError("Images are matched to rows by their id, so the table needs a row id.", "id")
+        if needs_features and not (self.features or self.images or self.probabilities):
+            raise InputError(
+                "No feature column is left. The model needs numbers, categories, text or images."
+            )
 
     @property
     def text_features(self) -> tuple[str, ...]:
@@ -118,7 +124,9 @@ class Roles:
     @property
     def contents(self) -> list[InputKind]:
         """The kinds of input that the model gets beside the numbers and categories."""
-        return [Texts(self.text_features)] if self.text_features and not self.probabilities else []
+        if self.probabilities:
+            return []
+        return [*[Texts(self.text_features)] * bool(self.text_features), *[Images()] * self.images]
 
     def for_method(self, method: str) -> "Roles":
         """The posture study's recipe holds out together only what a column names."""

@@ -104,6 +104,16 @@ def offered_input(dataset: Dataset) -> Input:
     return dataset.input if dataset.input.offer else recognise(dataset.preview.names)
 
 
+def learns_from_images(dataset: Dataset) -> bool:
+    """As confirmed, or else if a row id is all that the table has beside its labels."""
+    assert dataset.proposal
+    if dataset.roles:
+        return dataset.roles.images
+    return bool(
+        dataset.proposal.roles.id and not (dataset.proposal.roles.features or dataset.proposal.doubts)
+    )
+
+
 def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnChoice]:
     """Under these roles, or else the confirmed ones, or else the proposed ones."""
     assert dataset.preview and dataset.proposal

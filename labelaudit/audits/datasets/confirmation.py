@@ -45,9 +45,11 @@ def confirm_columns(
     changes: Mapping[str, ColumnChange],
     as_offered: bool | None,
     near_copies: bool | None = None,
+    images: bool | None = None,
 ) -> list[str]:
     """Returns what the admin should know. `as_offered` accepts or declines the offered kind of input, and
-    `near_copies` the holding out together of any that are found."""
+    `near_copies` the holding out together of any that are found. `images` says whether the model learns from
+    them; left open, it does so if it did before, or if there is nothing else."""
     assert dataset.proposal
     before, were_found = column_choices(dataset), dataset.proposal.roles.near_copies
     if near_copies is None:
@@ -60,10 +62,16 @@ def confirm_columns(
     after, on_opinions = _without_opinions(changed(current, labels, changes), dataset.proposal.roles)
     if any(choice.role == UNDECIDED for choice in after):
         raise UndecidedError(after)
-    roles_of(after).check()
-    roles, on_hiding = _without_stale_ticks(dataset, before, after)
+    chosen = roles_of(after)
+    if images is None:
+        images = bool(chosen.id and (not chosen.features or (dataset.roles and dataset.roles.images)))
+    images = images and not chosen.probabilities  # nothing is trained
+    replace(chosen, images=images).check()
+    if images and not dataset.images:
+        notices.append("The model will learn from images. Attach them before you launch.")
+    roles, on_hiding = _without_stale_ticks(dataset, before, after, images)
     roles, on_model = _with_classes(dataset, roles)
-    roles = replace(roles, near_copies=near_copies and dataset.proposal.roles.near_copies)
+    roles = replace(roles, near_copies=near_copies and dataset.proposal.roles.near_copies, images=images)
     if roles.near_copies and not (were_found or roles.probabilities):
         notices.append(NEAR_COPIES)
     dataset.roles, dataset.input = roles, kind
@@ -180,7 +188,7 @@ def _without_opinions(choices: list[ColumnChoice], proposed: Roles) -> tuple[lis
 
 
 def _without_stale_ticks(
-    dataset: Dataset, before: list[ColumnChoice], after: list[ColumnChoice]
+    dataset: Dataset, before: list[ColumnChoice], after: list[ColumnChoice], images: bool
 ) -> tuple[Roles, list[str]]:
     from pipelines.roles.leaks import safe_to_show
 
@@ -207,6 +215,6 @@ def _without_stale_ticks(
         notices.append(
             f"Experts could tell a label from these, so a survey needs your decision: {', '.join(risky)}."
         )
-    if not roles.shown:
+    if not (roles.shown or images):
         notices.append("The experts will see no column. Attach images, or go back and show them some.")
     return roles, notices

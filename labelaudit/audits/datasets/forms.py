@@ -91,7 +91,7 @@ def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[s
 class ImagesForm(forms.Form):
     file = forms.FileField(
         label="Zip file of images",
-        help_text="PNG, JPEG, WebP, TIFF, BMP or GIF, up to 1 GB in all. Export DICOM files as PNG first.",
+        help_text="PNG, JPEG, WebP, TIFF, BMP, GIF or single-frame DICOM, up to 1 GB in all.",
         widget=forms.FileInput(attrs={"accept": ".zip"}),
     )
 

@@ -38,7 +38,7 @@ def _recipe(run: Run, classes: int) -> str:
     method = method_of(run.settings)
     if not run.roles.contents:
         return method.describe(classes)
-    contents = describe_contents(run.dataset.rows)
+    contents = " ".join([*map(str, files.load_models(run)), describe_contents(run.dataset.rows)])
     if run.roles.plain_features or run.classifier != "gp":
         return f"{contents} Their log-odds were features of the classifier. {method.describe(classes)}"
     return f"{contents} {method.flagging}"

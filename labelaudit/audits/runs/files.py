@@ -19,6 +19,7 @@ from labelaudit.jobs import files
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import OWN
+from pipelines.inputs.pretrained.record import Pretrained
 from pipelines.labelled import Contents, LabelColumn, LabelledData
 
 
@@ -37,8 +38,13 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
         arrays["copies"] = data.copies
     labels = [{"name": one.name, "classes": one.classes, "positive": one.positive} for one in data.labels]
     frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
-    frames["texts"] = data.contents.texts if data.contents else None
-    return {
+    contents = {}
+    if data.contents:
+        frames["texts"] = data.contents.texts
+        contents["vectors.npz"] = files.pack_arrays(
+            {str(n): each for n, each in enumerate(data.contents.vectors)}
+        )
+    return contents | {
         "labels.json": json.dumps(labels).encode(),
         "labels.npz": files.pack_arrays(arrays),
         **own,
@@ -67,9 +73,19 @@ def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
         groups=arrays.get("groups"),
         cautions=tuple(map(str, arrays.get("cautions", ()))),
         raters=load_text_column(run, "raters"),
-        contents=Contents(_load_frame(run, "texts").reindex(rows)) if has_contents else None,
+        contents=_load_contents(run, rows) if has_contents else None,
         copies=arrays.get("copies"),
     )
+
+
+def model_files(models: Sequence[Pretrained]) -> dict[str, bytes]:
+    return {"pretrained.json": json.dumps(list(map(vars, models))).encode()} if models else {}
+
+
+def load_models(run: Run) -> list[Pretrained]:
+    if not files.exists(run.scope, "pretrained.json"):
+        return []
+    return [Pretrained(**each) for each in json.loads(files.load(run.scope, "pretrained.json"))]
 
 
 def load_text_column(run: Run, name: str) -> pd.Series | None:
@@ -131,6 +147,10 @@ def load_item_rows(run: Run) -> dict[UUID, int]:
     packed = files.load(run.reviewed_run.scope, "items.bin")
     items = (UUID(bytes=packed[start : start + 16]) for start in range(0, len(packed), 16))
     return dict(zip(items, load_selection(run).rows.tolist(), strict=True))
+
+
+def _load_contents(run: Run, rows: pd.RangeIndex) -> Contents:
+    return Contents(_load_frame(run, "texts").reindex(rows), tuple(_load_arrays(run, "vectors").values()))
 
 
 def _pack_fields(record: Any) -> bytes:

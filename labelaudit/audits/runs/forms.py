@@ -187,6 +187,7 @@ class ComparisonForm(forms.Form):
             if column.name in roles.features
             or (column.kind in ("number", "category") and column.name not in excluded)
         ]
+        self.fields["features"].required = not roles.images
         offered = [*self.bundles, *(name for name in usable if name not in bundled)]
         self.fields["features"].choices = [(name, name) for name in offered]  # type: ignore[attr-defined]
 

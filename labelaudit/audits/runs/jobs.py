@@ -8,6 +8,7 @@ from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.models import Run
 from labelaudit.audits.records import FlagCounts, LiveYield
 from labelaudit.audits.runs import files
+from labelaudit.audits.runs.embeddings import Embeddings
 from labelaudit.audits.runs.forecast import forecast_files
 from labelaudit.audits.runs.review import corrected_labels, kept_out, load_reviews, seconds_an_item
 from labelaudit.audits.runs.steps import fold_key
@@ -25,7 +26,8 @@ from pipelines.roles.audited import prepare_audit
 
 def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
     run = Run.objects.get(pk=run_id)
-    data = prepare_audit(load_table(run.dataset), run.roles.for_method(run.method))
+    table, embeddings = load_table(run.dataset), Embeddings(run, progress)
+    data = embeddings.add_to(prepare_audit(table, run.roles.for_method(run.method)), table)
     if run.compared_with:
         data = replace(data, labels=files.load_labels(run.compared_with))
         folds = [files.load_folds(run.compared_with, position) for position in range(len(data.labels))]
@@ -33,7 +35,7 @@ def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
         if run.previous:
             data = replace(data, labels=corrected_labels(run.previous))
         folds = [assign_folds(data, label, run.settings) for label in data.labels]
-    return Outcome(files.data_files(data, folds))
+    return Outcome(files.data_files(data, folds) | files.model_files(embeddings.models))
 
 
 def train_one_fold(progress: Progress, *, run_id: int, position: int, training: str, fold: int) -> Outcome:

@@ -46,6 +46,8 @@ def launch(
         decide(dataset, admin, seen, choices)
     if dataset.roles is None:
         raise InputError("Confirm the roles of the columns before launching a run.")
+    if dataset.roles.images and not dataset.image_sets.filter(error="").exists():
+        raise InputError("The model is to learn from images. Attach them to the dataset before you launch.")
     dataset.roles.for_method(options.method)  # refuses what the method cannot take
     if unknown := set(options.questions) - set(dataset.roles.labels):
         raise InputError(f"The dataset has no label column {min(unknown)!r}.")

@@ -10,6 +10,8 @@ def fold_key(position: int, training: str, fold: int) -> str:
 
 
 def prepare(run: Run) -> list[Step]:
+    if run.roles.contents:
+        return [Step("prepare", "Reading the texts or images", makes="labels.npz")]
     title = "Splitting the rows into folds" if run.fold_count > 1 else "Reading the rows to audit"
     return [Step("prepare", title, small=run.is_small, makes="labels.npz")]
 

@@ -1,6 +1,7 @@
 // Keeps "Experts see it" in step with a column's role, and sums up the roles beside the button.
 
 const list = document.querySelector(".column-list");
+const images = document.querySelector("[name=images]");
 const roleOf = (line) => line.querySelector("select").value;
 const setRole = (line, role) => (line.querySelector("select").value = role);
 const isFeature = (line) => ["number", "category", "text"].includes(roleOf(line));
@@ -10,9 +11,10 @@ function summarise() {
   const labels = lines.filter((line) => roleOf(line) === "label").map((line) => line.dataset.name);
   const features = lines.filter(isFeature).reduce((sum, line) => sum + Number(line.dataset.columns), 0);
   const own = lines.some((line) => roleOf(line) === "probability");
-  const model = own ? "your model" : `${features} feature${features === 1 ? "" : "s"}`;
+  const inputs = features || !images.checked ? [`${features} feature${features === 1 ? "" : "s"}`] : [];
+  if (images.checked) inputs.push("images");
   document.getElementById("role-summary").textContent = labels.length
-    ? `Audits ${labels.join(", ")} with ${model}`
+    ? `Audits ${labels.join(", ")} with ${own ? "your model" : inputs.join(" and ")}`
     : "Choose a label to audit";
 }
 
@@ -43,4 +45,5 @@ list.addEventListener("change", (event) => {
   }
   summarise();
 });
+images.addEventListener("change", summarise);
 summarise();

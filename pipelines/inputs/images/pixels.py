@@ -6,6 +6,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from pipelines.errors import InputError
+from pipelines.inputs.images.dicom import is_dicom, read_dicom
 
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 MAX_PIXELS = 80_000_000
@@ -18,6 +19,8 @@ def read_pixels(content: bytes) -> Image.Image:
     """Upright, in sRGB, on white, and with nothing attached."""
     too_large = InputError(f"has more than {MAX_PIXELS // 10**6} megapixels")
     try:
+        if is_dicom(content):
+            return _flattened(_displayable(*read_dicom(content, MAX_PIXELS)))
         image = Image.open(io.BytesIO(content), formats=FORMATS)
         if image.width * image.height > MAX_PIXELS:
             raise too_large
@@ -32,7 +35,7 @@ def read_pixels(content: bytes) -> Image.Image:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError):
-        raise InputError("is damaged, or is not a PNG, JPEG, WebP, TIFF, BMP or GIF image") from None
+        raise InputError("is damaged, or is not a PNG, JPEG, WebP, TIFF, BMP, GIF or DICOM image") from None
 
 
 def to_webp(pixels: Image.Image, longest_side: int = LONGEST_SIDE) -> bytes:

@@ -76,3 +76,15 @@ def test_corrections_in_another_order_are_noticed_by_their_text():
 def test_what_cannot_take_text_says_so(ask, options, reason):
     with pytest.raises(InputError, match=reason):
         getattr(labelaudit, ask)(NOTES.table, label="injury", text="note", notify=print, **options)
+
+
+def test_a_test_split_is_audited_without_the_near_duplicates_of_its_rows():
+    test = NOTES.table[140:]
+    copies = test.assign(visit=test["visit"] + "b", note=test["note"] + " ok")
+    table = pd.concat([NOTES.table[:140].assign(set="train"), test.assign(set="test")])
+    alone, beside_copies = (
+        flag(each, split="set")[0]["suspicion"].dropna()
+        for each in (table, pd.concat([table, copies.assign(set="train")]))
+    )
+    assert len(alone) == 60 and average_precision_score(WRONG[140:], alone) > 0.4
+    assert np.allclose(alone, beside_copies, atol=0.01)

@@ -1,3 +1,4 @@
+from django.conf import settings as site
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -25,6 +26,7 @@ def images(request: SignedInRequest, dataset_id: int) -> HttpResponse:
         "form": form,
         "newest": dataset.image_sets.last(),
         "in_use": dataset.images,
+        "has_model": bool(site.IMAGE_MODEL),
     }
     return render(request, "audits/datasets/images.html", context)
 

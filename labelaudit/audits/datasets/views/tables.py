@@ -11,7 +11,13 @@ from django.views.decorators.http import require_POST
 from labelaudit.accounts.access import SignedInRequest, admin_home, admin_required
 from labelaudit.audits.access import get_dataset, visible_datasets
 from labelaudit.audits.datasets import actions
-from labelaudit.audits.datasets.columns import UNDECIDED, changed, column_choices, offered_input
+from labelaudit.audits.datasets.columns import (
+    UNDECIDED,
+    changed,
+    column_choices,
+    learns_from_images,
+    offered_input,
+)
 from labelaudit.audits.datasets.confirmation import UndecidedError, confirm_columns
 from labelaudit.audits.datasets.forms import ReadOptionsForm, UploadForm, posted_columns
 from labelaudit.audits.models import Dataset, Run
@@ -72,15 +78,16 @@ def columns(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     before, as_offered = column_choices(dataset), "as_offered" in request.POST
     labels, changes = posted_columns(before, request.POST)
     near_copies = request.POST["near_copies"] == "on" if "near_copies" in request.POST else None
+    images = "images" in request.POST
     try:
-        notices = confirm_columns(dataset, request.user, labels, changes, as_offered, near_copies)
+        notices = confirm_columns(dataset, request.user, labels, changes, as_offered, near_copies, images)
     except InputError as error:
         posted = error.choices if isinstance(error, UndecidedError) else changed(before, labels, changes)
-        ticks = {"as_offered": as_offered, "near_copies": near_copies is not False}
+        ticks = {"as_offered": as_offered, "near_copies": near_copies is not False, "images": images}
         return _columns_page(request, dataset, choices=posted, error=error.text, **ticks)
     for notice in notices:
         messages.warning(request, notice)
-    return redirect("audits:launch", dataset.pk)
+    return redirect("audits:images" if images and not dataset.images else "audits:launch", dataset.pk)
 
 
 @admin_required
@@ -115,6 +122,7 @@ def _columns_page(request: SignedInRequest, dataset: Dataset, **posted: Any) -> 
         "offer": offered_input(dataset).offer,
         "as_offered": bool(dataset.input.offer),
         "near_copies": dataset.roles is None or dataset.roles.near_copies,
+        "images": learns_from_images(dataset),
         "has_runs": dataset.runs.exists(),
         "separator": MARK_NAMES.get(preview.separator, preview.separator),
         "decimal": MARK_NAMES.get(preview.decimal or ""),
