@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_solve, lapack
+from scipy.linalg import lapack
 
 from pipelines.models.contents.views import Similarity
 
@@ -16,7 +16,7 @@ NEIGHBOURS = 30
 INNER_FOLDS = 3
 COLUMNS_AT_ONCE = 24
 MOST_STEPS, TOLERANCE = 40, 0.03
-BATCH_ROWS = 500
+BATCH_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +31,22 @@ class Task:
 def exact_scores(similarity: Similarity, task: Task) -> list[np.ndarray]:
     """Each array has a line for each scored training row, then one for each test row."""
     size, first, shares = len(task.train), task.first_scored, task.targets.mean(axis=0)
-    between = similarity.among(np.r_[task.train, task.test])
-    covariance = between[:size, :size].copy()
-    np.fill_diagonal(covariance, 1 + similarity.noise)
-    factor = lapack.spotrf(covariance.T, lower=True, overwrite_a=True)[0]
-    coefficients = cho_solve((factor, True), task.targets - shares, check_finite=False)
+    between = similarity.among(np.r_[task.train, task.test], size)
+    corner = between[first:size, first:]
+    corner[:] = np.where(np.tri(len(corner), dtype=bool), corner, corner.T)
+    votes = _votes(between[first:], task)
+    np.fill_diagonal(between[:size], 1 + similarity.noise)
+    upper = lapack.spotrf(between[:size].T, overwrite_a=True, clean=False)[0]
+    coefficients = lapack.spotrs(upper, task.targets - shares)[0]
     # Leaving out a unit has a closed form. For the last rows it needs only the last corner of the factor.
-    inverse = lapack.strtri(factor[first:, first:], lower=True)[0]
+    inverse = lapack.strtri(np.triu(upper[first:, first:]))[0].T
     residuals = coefficients[first:] / np.einsum("ij,ij->j", inverse, inverse)[:, None]
     _, starts, sizes = np.unique(task.units[first:], return_index=True, return_counts=True)
     for start, end in zip(starts[sizes > 1], (starts + sizes)[sizes > 1], strict=True):
         block = inverse[start:, start:end]
         residuals[start:end] = np.linalg.solve(block.T @ block, coefficients[first + start : first + end])
-    means = np.vstack([task.targets[first:] - residuals, between[size:, :size] @ coefficients + shares])
-    return [*_links(means), np.log(_votes(between[first:, :size], task) + 0.02)]
+    means = np.vstack([task.targets[first:] - residuals, between[size:] @ coefficients + shares])
+    return [*_links(means), np.log(votes + 0.02)]
 
 
 def iterated_scores(similarity: Similarity, task: Task, table_rows: int) -> list[np.ndarray]:
@@ -77,8 +79,9 @@ def _votes(between: np.ndarray, task: Task) -> np.ndarray:
         rows = slice(start, start + BATCH_ROWS)
         others = between[rows] * (units[rows, None] != task.units)
         # All rows that tie with the last neighbour vote, as repeated phrases do.
-        near = others >= np.partition(others, -count)[:, -count, None]
-        votes.append(sparse.csr_array(others * near).power(2) @ task.targets)
+        least = np.partition(others, -count)[:, -count, None].clip(1e-9)
+        near = np.unravel_index(np.flatnonzero(others >= least), others.shape)
+        votes.append(sparse.csr_array((others[near] ** 2, near), others.shape) @ task.targets)
     total = np.vstack(votes) + 1e-6 * task.targets.mean(axis=0)
     return total / total.sum(axis=1, keepdims=True)
 

@@ -15,8 +15,8 @@ from pipelines.inputs.texts import ngrams
 from pipelines.labelled import Contents
 
 MOST_COUNTS = 30_000_000  # of words and again of characters, in all: 8 bytes each
-COMMON = 1 / 25  # n-grams in more of the rows are multiplied faster as dense columns
-BATCH_ROWS, CACHED_ROWS = 5000, 200
+COMMON = 1 / 16  # n-grams in more of the rows are multiplied faster as dense columns
+BATCH_ROWS, STRIP_COLUMNS = 5000, 250
 SHARPNESS = 2.0  # how fast the similarity of vectors falls with their angle
 
 _known: WeakKeyDictionary[Contents, list["View"]] = WeakKeyDictionary()
@@ -28,7 +28,8 @@ class Similarity(Protocol):
 
     noise: float  # the variance of a label around what similar rows suggest
 
-    def among(self, rows: np.ndarray) -> np.ndarray: ...
+    def among(self, rows: np.ndarray, columns: int) -> np.ndarray:
+        """Of the rows with the first `columns` of them. What lies above the diagonal may be left out."""
 
     def times(self, weights: np.ndarray) -> np.ndarray:
         """A linear similarity of all rows with all rows, times these weights, without forming it."""
@@ -97,16 +98,15 @@ class NgramSimilarity:
     parts: list[_TfIdf]
     noise: float = 3.0
 
-    def among(self, rows: np.ndarray) -> np.ndarray:
+    def among(self, rows: np.ndarray, columns: int) -> np.ndarray:
         weighted = sparse.hstack([part.take(rows) for part in self.parts], format="csr")
         is_common = np.bincount(weighted.indices, minlength=weighted.shape[1]) > COMMON * len(rows)
         common, rare = weighted[:, is_common].toarray(), weighted[:, ~is_common]
-        similarity = common @ common.T
-        by_ngram = rare.T.tocsr()
-        for start in range(0, len(rows), CACHED_ROWS):
-            similarity[start : start + CACHED_ROWS] += (
-                rare[start : start + CACHED_ROWS] @ by_ngram
-            ).toarray()
+        similarity = np.zeros((len(rows), columns), np.float32)
+        for start in range(0, columns, STRIP_COLUMNS):
+            strip = slice(start, min(start + STRIP_COLUMNS, columns))
+            by_rare = (rare[start:] @ rare[strip].T).toarray()
+            np.add(common[start:] @ common[strip].T, by_rare, out=similarity[start:, strip])
         return similarity
 
     def times(self, weights: np.ndarray) -> np.ndarray:
@@ -130,13 +130,13 @@ class VectorSimilarity:
     filled: np.ndarray
     noise: float = 1.0
 
-    def among(self, rows: np.ndarray) -> np.ndarray:
+    def among(self, rows: np.ndarray, columns: int) -> np.ndarray:
         directions = self.directions[rows]
-        similarity = directions @ directions.T
+        similarity = directions @ directions[:columns].T
         similarity -= 1
         similarity *= SHARPNESS
         np.exp(similarity, out=similarity)
-        similarity[~self.filled[rows]] = similarity[:, ~self.filled[rows]] = 0
+        similarity[~self.filled[rows]] = similarity[:, ~self.filled[rows[:columns]]] = 0
         return similarity
 
     def times(self, weights: np.ndarray) -> np.ndarray:
