@@ -25,6 +25,8 @@ def own_model(proposal: Proposal, said: RoleOptions) -> Iterator[str]:
     roles = proposal.roles
     if roles.probabilities:
         yield classes_read(roles.probabilities)
+    if said.text:
+        yield f"The text of {some(said.text)} is not read, since your own probabilities replace the training."
     if roles.test_only and not said.split:
         yield Decision(f"Only the rows that column {roles.split!r} marks as test are audited.", "split")
 

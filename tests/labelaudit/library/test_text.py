@@ -88,3 +88,17 @@ def test_a_test_split_is_audited_without_the_near_duplicates_of_its_rows():
     )
     assert len(alone) == 60 and average_precision_score(WRONG[140:], alone) > 0.4
     assert np.allclose(alone, beside_copies, atol=0.01)
+
+
+def test_beside_own_probabilities_a_named_text_is_said_to_be_unused():
+    own = pd.get_dummies(NOTES.truth["injury"]) * 0.7 + 0.1
+    lines, said = flag(NOTES.table, probabilities=own, text="note")
+    assert "The text of 'note' is not read" in said
+    pd.testing.assert_frame_equal(lines, flag(NOTES.table, probabilities=own)[0])
+
+
+def test_rows_without_text_are_counted_and_the_others_judged():
+    is_written = np.arange(len(WRONG)) % 4 > 0
+    lines, said = flag(NOTES.table.assign(note=NOTES.table["note"].where(is_written, " \n")), text="note")
+    assert "Rows without any text or image (50," in said
+    assert average_precision_score(WRONG[is_written], lines["suspicion"][is_written]) > 0.6
