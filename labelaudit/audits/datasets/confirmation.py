@@ -215,6 +215,8 @@ def _without_stale_ticks(
         notices.append(
             f"Experts could tell a label from these, so a survey needs your decision: {', '.join(risky)}."
         )
+    if unread := [name for name in roles.text_features if name not in (*roles.shown, *hidden)]:
+        notices.append(f"The experts will not see these texts unless you show them: {', '.join(unread)}.")
     if not (roles.shown or images):
         notices.append("The experts will see no column. Attach images, or go back and show them some.")
     return roles, notices

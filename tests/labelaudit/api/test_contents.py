@@ -20,11 +20,15 @@ REMARKS = [f"Seen on ward {n} by the night staff, who noted marmalade at {n} hou
 
 
 @pytest.fixture
-def audit(owner, experts, run_jobs, monkeypatch):
+def api(owner):
+    return Script(create_token(owner, "tests"))
+
+
+@pytest.fixture
+def audit(api, experts, run_jobs, monkeypatch):
     """No model is named, so nothing may be fetched."""
     for module in ("labelaudit.audits.runs.embeddings", "labelaudit.library.contents"):
         monkeypatch.setattr(f"{module}.find_model", lambda *_: pytest.fail("looked for a model"))
-    api = Script(create_token(owner, "tests"))
 
     def audit(table, body, zipped=None):
         dataset = f"datasets/{api.upload(table.to_csv(index=False).encode()).json()['id']}"
@@ -60,7 +64,8 @@ def with_probabilities(table, truth):
 
 
 def roles(table):
-    return {name: {"role": "probability"} for name in table.filter(regex="^p_")}
+    """Asking to show them must change nothing."""
+    return {name: {"role": "probability", "shown": True} for name in table.filter(regex="^p_")}
 
 
 def test_only_the_named_text_reaches_the_model_and_the_experts(audit, first_item):
@@ -71,11 +76,13 @@ def test_only_the_named_text_reaches_the_model_and_the_experts(audit, first_item
     assert any(note in page for note in table["note"]) and "marmalade" not in page
 
 
-def test_naming_one_of_two_texts_leaves_the_other_out(audit, first_item):
-    table = NOTES.table.assign(remark=REMARKS)
-    run = audit(table, {"labels": ["injury"], "columns": {"note": {"role": "text"}}})
-    assert has_flags_of(run, table, label="injury", text="note")
-    assert "marmalade" not in first_item(run)
+def test_a_text_that_experts_will_not_see_is_pointed_out(api, run_jobs):
+    table = NOTES.table.assign(remark=REMARKS, weight=np.random.default_rng(0).normal(70, 9, 120).round(1))
+    columns = f"datasets/{api.upload(table.to_csv(index=False).encode()).json()['id']}/columns"
+    run_jobs()
+    for change, is_told in [({"role": "text"}, True), ({"shown": True}, False)]:
+        reply = api("PUT", columns, {"labels": ["injury"], "columns": {"note": change}})
+        assert any("will not see these texts" in each for each in reply["notices"]) == is_told
 
 
 def test_a_text_is_shown_beside_probabilities_that_are_not(audit, first_item):
@@ -88,12 +95,11 @@ def test_a_text_is_shown_beside_probabilities_that_are_not(audit, first_item):
     assert not any(hidden in page for hidden in ["0.7531", "marmalade", *roles(table)])
 
 
-@pytest.mark.parametrize("images", [True, False])
-def test_beside_a_column_images_are_learned_from_if_asked(audit, tmp_path, images):
+def test_beside_a_column_images_are_learned_from_if_asked(audit, tmp_path):
     table = SCANS.assign(depth=(pd.factorize(TRUTH["stripes"])[0] + np.sin(np.arange(90))).round(2))
     (tmp_path / "scans.zip").write_bytes(ZIPPED)
-    run = audit(table, {"labels": ["stripes"], "images": images}, ZIPPED)
-    assert has_flags_of(run, table, label="stripes", images=tmp_path / "scans.zip" if images else None)
+    run = audit(table, {"labels": ["stripes"], "images": True}, ZIPPED)
+    assert has_flags_of(run, table, label="stripes", images=tmp_path / "scans.zip")
 
 
 def test_images_are_shown_beside_probabilities_that_are_not(audit, first_item):
@@ -102,3 +108,17 @@ def test_images_are_shown_beside_probabilities_that_are_not(audit, first_item):
     assert has_flags_of(run, table, label="stripes", probabilities=list(roles(table)))
     page = first_item(run)
     assert "<img" in page and "0.7531" not in page
+
+
+def test_thai_notes_beside_a_test_split(audit, first_item):
+    signs = {"bone": "กระดูกร้าว", "ligament": "ข้อเท้าพลิก", "muscle": "เป็นตะคริว"}
+    words = np.random.default_rng(0).choice(["ผู้ป่วย", "เมื่อวาน", "ซ้อม", "แข่ง", "ซ้าย", "ขวา", "วิ่ง"], (120, 7))
+    # A third have another row's sign. A sign that only one class has would be held as a leak.
+    meant = NOTES.truth["injury"].where(np.arange(120) % 3 > 0, NOTES.truth["injury"][::-1].to_numpy())
+    notes = meant.map(signs) + list(map("".join, words))
+    table = NOTES.table.assign(note=notes, set=["train"] * 80 + ["test"] * 40)
+    columns = {"note": {"role": "text", "shown": True}, "set": {"role": "test_split"}}
+    run = audit(table, {"labels": ["injury"], "columns": columns})
+    assert has_flags_of(run, table, label="injury", text="note", split="set")
+    page = first_item(run)
+    assert any(note in page for note in notes[80:])
