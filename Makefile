@@ -13,7 +13,7 @@ serve: $(TO_RUN)
 	$(BIN)/labelaudit serve $(ARGS)
 
 test: $(TO_DEVELOP)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(TO_DEVELOP)
 	$(BIN)/ruff check .

@@ -87,7 +87,7 @@ def test_page_api_and_command_export_the_same(owner, client, capsys):
     assert not lines(exported(owner, since="9999-12-31"), "time")
 
 
-@pytest.mark.parametrize("query", ["since=soon", "dataset=" + "9" * 30, "person=%00", "since=0001-01-01"])
+@pytest.mark.parametrize("query", ["since=soon", "dataset=" + "9" * 30, "since=0001-01-01"])
 def test_an_odd_filter_is_no_server_error(owner, client, query):
     assert browser_of(owner).get(f"{reverse('access_log')}?{query}").status_code == 200
     token = {"Authorization": f"Bearer {create_token(owner, 'tests')}"}

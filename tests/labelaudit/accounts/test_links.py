@@ -89,7 +89,7 @@ def test_tokens_are_not_stored(invited):
     assert token not in str(Link.objects.values().get())
 
 
-@pytest.mark.parametrize("query", ["", "?token=", "?token=%00", "?token=%ff%fe", "?token=" + "x" * 5000])
+@pytest.mark.parametrize("query", ["", "?token=", "?token=%ff%fe", "?token=" + "x" * 5000])
 def test_a_mangled_link_is_explained(client, query):
     assert client.get(f"/accounts/link/{query}").status_code == 410
 

@@ -9,6 +9,7 @@ import labelaudit
 from labelaudit.audits.records import Display
 from labelaudit.audits.runs import files, review
 from labelaudit.audits.runs.launch import start_comparison
+from labelaudit.jobs import files as stored
 from labelaudit.jobs.models import StoredFile
 from pipelines.explain.counterfactuals.wording import percent
 
@@ -78,7 +79,7 @@ def test_one_subject_the_settings_and_the_global_analysis(
         assert "Findings by desired probability" in results and "Likeliest class (chosen)" in results
 
     with subtests.test("an analysis from before the method was recorded can be run again"):
-        StoredFile.objects.filter(scope=page.context["analysis"].scope, name="sections/method.json").delete()
+        stored.delete(page.context["analysis"].scope, "sections/method.json")
         assert "An earlier version" in client.get(url("counterfactual_analysis")).text
         assert not client.post(url("counterfactual_analysis"), follow=True).context["analysis"].is_done
 
