@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --disable-pip-version-check --progress-bar off --constraint requirements.txt
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 TO_RUN := .venv/installed
 TO_DEVELOP := .venv/installed-dev
 
-.PHONY: demo serve test lint install requirements
+.PHONY: demo serve test test-long lint install requirements
 
 demo: $(TO_RUN)  ## example data in the browser; try ARGS="--port 9000 --no-browser"
 	$(BIN)/labelaudit demo $(ARGS)
@@ -13,7 +14,10 @@ serve: $(TO_RUN)
 	$(BIN)/labelaudit serve $(ARGS)
 
 test: $(TO_DEVELOP)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
+
+test-long: $(TO_DEVELOP)
+	$(PYTEST) -m long $(ARGS)
 
 lint: $(TO_DEVELOP)
 	$(BIN)/ruff check .

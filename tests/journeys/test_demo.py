@@ -8,6 +8,7 @@ from pipelines.errors import InputError
 from tests.support.processes import Server
 
 
+@pytest.mark.long
 def test_one_audit_is_finished_and_two_wait(server_environment, open_page, tmp_path):
     demo = Server("demo", log=tmp_path / "demo.log", **server_environment)
     try:

@@ -3,6 +3,7 @@
 import io
 from uuid import uuid4
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -113,6 +114,7 @@ def test_several_questions_by_keyboard(live_server, open_page, experts):
     assert [answer.choices for answer in api.answers(survey)] == [(1, 2), (None, 2)]
 
 
+@pytest.mark.long
 def test_two_hundred_items_begun_on_a_phone_and_finished_at_a_desk(live_server, open_page, experts):
     survey = open_survey(experts, new_items(200))
     phone, desk = open_page(live_server.url, experts[0], **PHONE), open_page(live_server.url, experts[0])

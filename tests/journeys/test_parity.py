@@ -130,6 +130,7 @@ def figures_of_scores(scores):
 
 
 @pytest.mark.filterwarnings("ignore::labelaudit.library.tables.TableWarning")
+@pytest.mark.long
 def test_every_interface_gives_the_same_audit(client, owner, answer, run_jobs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (table, truth), path = visits(), tmp_path / "visits.csv"

@@ -54,6 +54,7 @@ def page(open_page, live_server, provider, settings):
     cache.clear()  # its table is no model, so it is not emptied between tests
 
 
+@pytest.mark.long
 def test_sign_on_with_a_second_factor(page, provider, owner):
     expert = people.invite(owner, "expert-1")
     page.goto(links.password_link(expert, owner))

@@ -1,5 +1,6 @@
 """Every page in a browser: axe-core finds nothing, a phone need not scroll sideways, all is served here."""
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
 from django.urls import reverse
@@ -9,6 +10,9 @@ from labelaudit.accounts import links, people
 PHONE = {"width": 360, "height": 740}
 # Swagger UI is django-ninja's page, not ours to mend.
 NOT_OURS = "api:openapi-view"
+# Halfway through fading in, anything lacks contrast.
+END_FADES = """for (const each of document.getAnimations())
+    if (each.effect.getComputedTiming().endTime < Infinity) each.finish()"""
 
 
 def pages_of(user, addresses):
@@ -22,6 +26,7 @@ def pages_of(user, addresses):
 
 def faults_of(page, path):
     page.goto(path)
+    page.evaluate(END_FADES)
     found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
     faults = [f"{path}: {rule['id']} at {node['html'][:120]}" for rule in found for node in rule["nodes"][:2]]
     if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
@@ -29,6 +34,7 @@ def faults_of(page, path):
     return faults
 
 
+@pytest.mark.long
 def test_every_page(transactional_db, site, owner, experts, live_server, open_page):
     newcomer = people.invite(owner, "expert-4")
     public = pages_of(None, site.addresses)

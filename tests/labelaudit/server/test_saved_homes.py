@@ -20,6 +20,7 @@ from tests.labelaudit.server.visitor import Visitor, finish_open_runs, record
 from tests.support.processes import Command, Server
 
 pytestmark = [
+    pytest.mark.long,
     pytest.mark.django_db(transaction=True),
     pytest.mark.parametrize("saved", sorted(SAVED_HOMES.glob("*.*.*")), ids=lambda folder: folder.name),
 ]
