@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labelaudit.audits.fields import record_field
-from labelaudit.audits.records import Display, FlagCounts, LiveYield, Problem, Screening, SentCounts, Verdict
+from labelaudit.audits.records import FlagCounts, LiveYield, Problem, Screening, SentCounts, Verdict
 from labelaudit.audits.requests import AnyRequest, AnyResult
 from pipelines.audit.settings import CLASSIFIERS, FOLDS, OWN, TRAININGS, AuditSettings
 from pipelines.audit.summary import LabelSummary
@@ -18,6 +18,7 @@ from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
 from pipelines.roles.facts import Preview
 from pipelines.roles.record import Proposal, Roles
+from pipelines.tables.dictionary.record import Display
 from pipelines.tables.options import ReadOptions
 
 # Up to these sizes a fold takes a second or two, and may share the quick lane with scoring and uploads.

@@ -16,18 +16,6 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Display:
-    """How experts see a column."""
-
-    name: str = ""
-    unit: str = ""
-    help: str = ""
-
-    def __bool__(self) -> bool:
-        return bool(self.name or self.unit or self.help)
-
-
-@dataclass(frozen=True)
 class FlagCounts:
     rows: int
     labels: int

@@ -50,8 +50,10 @@ def read_column(
     find_distinct: Callable[[], Distinct],
     notation: Notation,
     missing: Sequence[str],
+    stated: Kind | None = None,
 ) -> Column:
-    numbers = _plain_numbers(cells, notation)
+    """A `stated` kind holds unless the column is empty, or is to be numbers and has none."""
+    numbers = _plain_numbers(cells, notation) if stated in (None, "number") else None
     if numbers is not None:
         return _finish("number", numbers, np.isinf(numbers), missing)
 
@@ -65,6 +67,8 @@ def read_column(
     absent = numerals.missing | declared.to_numpy(zero_copy_only=False)
     words = ~numerals.valid & ~absent
     kind = _kind(distinct.cells, distinct.counts, numerals.valid & ~absent, words)
+    if stated and kind != "empty" and (stated != "number" or numerals.valid.any()):
+        kind = stated
     if not numerals.valid.any():  # a view, since a column of words has no use for 8 bytes a row
         return Column(kind, np.broadcast_to(np.nan, len(cells)), np.empty(0, int))
     decimal = _decimal(name, numerals, notation) if kind == "number" else notation.stated or "."

@@ -24,7 +24,7 @@ def with_changes(table: Table, changes: Sequence[Change]) -> Table:
     for name, new in by_column.items():
         sources, position = np.arange(len(table)), table.positions[name]
         sources[list(new)] = len(table) + np.arange(len(new))
-        texts = pa.chunked_array([*table.strings(name).chunks, pa.array(new.values(), pa.string())])
+        texts = pa.chunked_array([*table.typed(name).chunks, pa.array(new.values(), pa.string())])
         cells = cells.set_column(position, cells.column_names[position], texts.take(sources))
     return replace(table, cells=cells)
 

@@ -10,6 +10,7 @@ from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.tables.formats.catalogue import FORMATS, function
 from pipelines.tables.formats.changes import Change, NotPatchableError, Patched
 from pipelines.tables.reader import GZIP, unpacked
+from pipelines.tables.spellings import Distinct
 from pipelines.tables.table import Table
 
 
@@ -19,11 +20,11 @@ def find_changes(
     """In table order. `given` is how the audit read the table; `corrected` may have further classes."""
     changes = []
     for before, after in zip(given, corrected, strict=True):
-        distinct = table.distinct(before.name)
+        distinct = Distinct.of(table.typed(before.name))
         spellings = distinct.cells.to_pylist()
         for code, name in enumerate(after.classes):
             holds = before.codes == before.classes.index(name) if name in before.classes else np.False_
-            new, model = name, None
+            new, model = table.about(before.name).code_of(name), None
             if holds.any():
                 usual = np.bincount(distinct.indices[holds]).argmax()
                 new, model = spellings[usual].strip(), int((distinct.indices == usual).argmax())

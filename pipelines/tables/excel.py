@@ -59,7 +59,7 @@ def _numbers(table: Table, name: str, is_code: bool) -> np.ndarray:
     """The cells to write as numbers, and NaN for the rest."""
     column = table.column(name)
     pattern = BARE_NUMBER if column.kind == "number" and not is_code else WHOLE_NUMBER
-    return np.where(matches(table.strings(name), pattern), column.numbers, np.nan)
+    return np.where(matches(table.typed(name), pattern), column.numbers, np.nan)
 
 
 def _frame(table: Table) -> zipfile.ZipFile:

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import pyarrow as pa
 
+from pipelines.tables.dictionary.record import Box, Dictionary, Display, Field
 from pipelines.tables.grid import Origin
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.table import SkippedLine, Table
@@ -18,6 +20,7 @@ def pack_table(table: Table) -> bytes:
         "origin": asdict(table.origin),
         "options": asdict(table.options),
         "decimal": table.decimal,
+        "dictionary": asdict(table.dictionary),
     }
     cells = table.cells.add_column(0, "line", pa.array(table.lines))
     cells = cells.replace_schema_metadata({"table": json.dumps(about)})
@@ -41,4 +44,11 @@ def unpack_table(packed: bytes) -> Table:
         origin=Origin(**about["origin"]),
         options=ReadOptions(**about["options"]),
         decimal=about["decimal"],
+        dictionary=_dictionary(**about["dictionary"]) if "dictionary" in about else Dictionary(),
     )
+
+
+def _dictionary(fields: Any, remarks: list[str]) -> Dictionary:
+    for one in fields.values():
+        one.update(display=Display(**one["display"]), box=one["box"] and Box(**one["box"]))
+    return Dictionary({name: Field(**one) for name, one in fields.items()}, remarks)

@@ -30,7 +30,7 @@ def file_remarks(table: Table) -> list[str]:
             lines[skipped.reason].append(str(skipped.line))
     for reason, numbers in lines.items():
         remarks.append(f"Skipped line{'s' * (len(numbers) > 1)} {_listed(numbers, len(numbers))}: {reason}.")
-    return remarks
+    return remarks + table.dictionary.remarks
 
 
 def number_remarks(table: Table, name: str) -> list[str]:

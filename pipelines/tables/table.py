@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError
 from pipelines.tables.columns import Column, Notation, read_column
+from pipelines.tables.dictionary.record import Dictionary, Field
 from pipelines.tables.grid import Origin, as_text, take_rows
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.spellings import Distinct, find_name, some, tidy
+from pipelines.tables.spellings import Distinct, find_name, fold, fold_truth, some, tidy
 
 SAMPLE_CELLS = 300_000
+UNDESCRIBED = Field()
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Table:
     origin: Origin
     options: ReadOptions
     decimal: str | None  # None if the file does not show it
+    dictionary: Dictionary = field(default_factory=Dictionary)
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
     _distinct: dict[str, Distinct] = field(default_factory=dict, init=False, repr=False)
 
@@ -84,18 +87,41 @@ class Table:
     def place(self, row: int) -> str:
         return f"{'line' if self.origin.format in ('text', 'ARFF') else 'row'} {self.lines[row]}"
 
-    def strings(self, name: str) -> pa.ChunkedArray:
+    def about(self, name: str) -> Field:
+        return self.dictionary.fields.get(name, UNDESCRIBED)
+
+    def typed(self, name: str) -> pa.ChunkedArray:
+        """As the file has them, which is how they are written back."""
         return as_text(self.cells.column(self.positions[name]))
+
+    def strings(self, name: str) -> pa.ChunkedArray:
+        """With the dictionary's words in place of codes, as everything but an export reads them."""
+        return self._in_words(name, self.typed(name))
+
+    def _in_words(self, name: str, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        choices = self.about(name).choices
+        if not len(cells) or all(code == words for code, words in choices.items()):
+            return cells
+        known = {key(code): words for key in (fold_truth, fold) for code, words in choices.items()} | choices
+        missing, distinct = set(map(fold, self.options.missing)), Distinct.of(cells)
+        words = [
+            cell if fold(cell) in missing else known.get(cell) or known.get(fold_truth(cell), cell)
+            for cell in distinct.cells.to_pylist()
+        ]
+        return pa.chunked_array([pa.array(words, pa.string()).take(distinct.indices)])
 
     def text(self, name: str) -> pd.Series:
         return self.strings(name).to_pandas().rename(name)
 
     def frame(self, rows: Sequence[int] | np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-        """Some cells as typed, indexed by row."""
+        """Some of the `strings`, indexed by row."""
         rows = np.asarray(rows, np.int64)
         taken = take_rows(self.cells.select([self.positions[name] for name in names]), rows)
         return pd.DataFrame(
-            {name: as_text(cells).to_pylist() for name, cells in zip(names, taken.columns, strict=True)},
+            {
+                name: self._in_words(name, as_text(cells)).to_pylist()
+                for name, cells in zip(names, taken.columns, strict=True)
+            },
             index=rows,
             dtype="str",
         )
@@ -132,7 +158,12 @@ class Table:
                 point_is_certain=position in self.origin.number_columns,
             )
             cells = self.cells.column(position)
-            column = read_column(name, cells, lambda: self.distinct(name), notation, self.options.missing)
+            about = self.about(name)
+
+            def distinct() -> Distinct:  # codes keep their numbers, for whoever wants a scale read as one
+                return Distinct.of(self.typed(name)) if about.choices else self.distinct(name)
+
+            column = read_column(name, cells, distinct, notation, self.options.missing, about.kind)
             if position in self.origin.category_columns:
                 column = replace(column, kind="category")
             if position in self.origin.compound_columns:

@@ -39,7 +39,7 @@ def read_classes(table: Table, name: str) -> Categories:
     keys = _class_keys(table, name) - set(map(fold, marks))
     key = tidy if table.options.exact_spelling else fold_truth if keys <= TRUTHS.keys() else fold
     order = table.origin.class_orders.get(table.header[table.positions[name]], ())
-    return categorise(table.distinct(name), marks, key, order)
+    return categorise(table.distinct(name), marks, key, [*table.about(name).choices.values()] or order)
 
 
 def placeholders(table: Table, name: str) -> list[str]:
@@ -120,7 +120,8 @@ def read_categories(table: Table, name: str) -> Categories:
     def key(text: str) -> str:
         return f"={tidy(text)}" if tidy(text) in apart or table.options.exact_spelling else fold(text)
 
-    return categorise(distinct, (*NO_CATEGORY_MARKS, *table.options.missing), key)
+    order = list(table.about(name).choices.values())
+    return categorise(distinct, (*NO_CATEGORY_MARKS, *table.options.missing), key, order)
 
 
 def read_numbers(table: Table, name: str) -> np.ndarray:

@@ -6,7 +6,6 @@ from django import forms
 
 from labelaudit.audits.counterfactuals.files import Store
 from labelaudit.audits.forms import OptionsForm, TableField
-from labelaudit.audits.records import Display
 from pipelines.explain.counterfactuals.goal import LARGEST_VALUE, Goal
 from pipelines.explain.counterfactuals.wording import (
     PLACEHOLDER_REMEDY,
@@ -14,6 +13,7 @@ from pipelines.explain.counterfactuals.wording import (
     range_texts,
     value_text,
 )
+from pipelines.tables.dictionary.record import Display
 
 FREEDOMS = {"": "May change", "fixed": "Fixed", "up": "Only up", "down": "Only down"}
 MOST_MEASUREMENTS = 100

@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from labelaudit.audits.models import Dataset
-from labelaudit.audits.records import Display
 from pipelines.errors import InputError
 from pipelines.inputs.kinds import Input, recognise
 from pipelines.options import Options, option
 from pipelines.roles.facts import ColumnFacts
 from pipelines.roles.record import SINGLE_ROLES, Roles
+from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Display
 
 ROLES = {
     "number": "Feature: numbers",
@@ -27,7 +27,6 @@ ROLES = {
 }
 UNDECIDED = "undecided"  # the role of a column in doubt, until the admin chooses one
 FEATURES = ("number", "category", "text")
-DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
 
 
 @dataclass(frozen=True)

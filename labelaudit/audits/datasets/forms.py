@@ -5,9 +5,10 @@ from django.http import QueryDict
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.people import established_admins
-from labelaudit.audits.datasets.columns import DISPLAY_LENGTHS, UNDECIDED, ColumnChange, ColumnChoice
+from labelaudit.audits.datasets.columns import UNDECIDED, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
 from labelaudit.audits.models import Dataset
+from pipelines.tables.dictionary.record import DISPLAY_LENGTHS
 from pipelines.tables.formats.catalogue import CONVERTED_ENDINGS, FORMATS
 from pipelines.tables.options import DECIMALS, SEPARATORS, ReadOptions
 

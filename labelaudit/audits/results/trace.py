@@ -53,7 +53,7 @@ def sent_as(selection: Selection, position: int, row: int) -> str:
 
 def _blank_trace(table: Table, name: str) -> dict[str, np.ndarray]:
     blank = {key: np.full(len(table), "", object) for key in ("source", "sent as", "votes")}
-    return {"given": table.strings(name).to_numpy(), **blank}
+    return {"given": table.typed(name).to_numpy(), **blank}
 
 
 def _source(decision: DecisionRecord, given: int) -> str:

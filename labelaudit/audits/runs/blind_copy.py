@@ -12,7 +12,7 @@ from labelaudit.accounts.models import name_key
 from labelaudit.audits.datasets.examples import shown_examples
 from labelaudit.audits.datasets.files import SAMPLE, load_pictures, load_table, open_images
 from labelaudit.audits.models import Dataset, Run
-from labelaudit.audits.records import Display, Screening, SentCounts
+from labelaudit.audits.records import Screening, SentCounts
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.lifecycle import locked
 from labelaudit.audits.runs.panel import RATED_ITEMS, barred_accounts
@@ -31,6 +31,7 @@ from pipelines.inputs.kinds import Input
 from pipelines.progress import Progress
 from pipelines.roles.data import is_categorical, read_features
 from pipelines.roles.record import Roles
+from pipelines.tables.readable import readable
 from pipelines.tables.table import Table
 from surveys import api as surveys
 
@@ -148,16 +149,17 @@ def _select(run: Run) -> tuple[Selection, np.ndarray]:
 def _blind_copies(
     dataset: Dataset, roles: Roles, kind: Input, table: Table, rows: np.ndarray, ids: Sequence[UUID]
 ) -> tuple[list[surveys.Column], list[surveys.NewItem]]:
-    shown = listed_columns(table, roles, kind)
-    columns, numbers = [], np.full((len(rows), len(shown)), np.nan)
-    for place, name in enumerate(shown):
-        percentiles = []
-        if table.column(name).kind == "number" and not is_categorical(table, name, roles):
+    lines = readable(table, listed_columns(table, roles, kind), rows, dataset.display)
+    columns, numbers = [], np.full((len(rows), len(lines)), np.nan)
+    for place, line in enumerate(lines):
+        name, percentiles = line.columns[0], []
+        if table.column(name).kind == "number" and not (
+            line.is_checkboxes or is_categorical(table, name, roles)
+        ):
             numbers[:, place] = table.column(name).numbers[rows]
             percentiles = np.nanpercentile(table.column(name).numbers, range(101)).tolist()
-        display = dataset.display.get(name, Display())
-        columns.append(surveys.Column(display.name or name, display.unit, display.help, percentiles))
-    values = table.frame(rows, shown).to_numpy(object).tolist()
+        columns.append(surveys.Column(line.name, line.unit, line.help, percentiles))
+    values = [[line.texts[place] for line in lines] for place in range(len(rows))]
     bundled = kind.bundled(roles.features)
     plotted = replace(roles, features=tuple(name for name in roles.features if name in bundled))
     signals = kind.plots(read_features(table, plotted).reindex(rows))

@@ -15,10 +15,10 @@ from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.analyses.actions import cancel
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Analysis, Dataset, Run
-from labelaudit.audits.records import Display
 from labelaudit.audits.runs.files import load_item_rows
 from labelaudit.audits.runs.launch import KEPT_SETTINGS
 from labelaudit.audits.runs.options import Launch
+from pipelines.tables.dictionary.record import Display
 from pipelines.tables.options import ReadOptions
 from tests.support.images import zip_of_images
 

@@ -6,12 +6,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import labelaudit
-from labelaudit.audits.records import Display
 from labelaudit.audits.runs import files, review
 from labelaudit.audits.runs.launch import start_comparison
 from labelaudit.jobs import files as stored
 from labelaudit.jobs.models import StoredFile
 from pipelines.explain.counterfactuals.wording import percent
+from pipelines.tables.dictionary.record import Display
 
 SETTINGS = {"desired": "no", "proximity": 1, "diversity": 1, "freedom-0": "fixed", "freedom-1": "fixed"}
 VISITS = """subject,day,sex,age,KI%,FC%,FL%

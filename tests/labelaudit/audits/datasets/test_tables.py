@@ -5,11 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from labelaudit.audits.models import Dataset
-from labelaudit.audits.records import Display
 from labelaudit.audits.runs.launch import launch
 from labelaudit.audits.runs.options import Launch
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.tables import limits
+from pipelines.tables.dictionary.record import Display
 
 ROWS = [
     f"P{n};{20 + n},5;{'LR'[n % 2]};{'ab'[n % 3 == 0]};{'xy'[n % 3 == 0]};{'uv'[n % 5 == 0]}"

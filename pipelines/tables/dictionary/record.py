@@ -1,0 +1,49 @@
+"""What is known of a table's columns besides their cells. Free of numeric imports, for pages."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+DISPLAY_LENGTHS = {"name": 100, "unit": 30, "help": 500}
+
+
+@dataclass(frozen=True)
+class Display:
+    """How people see a column."""
+
+    name: str = ""
+    unit: str = ""
+    help: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.name or self.unit or self.help)
+
+
+@dataclass(frozen=True)
+class Box:
+    """One of the boxes that can be ticked under a question. Each has a column."""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Field:
+    """What a data dictionary, or the file itself, says of one column."""
+
+    display: Display = Display()
+    kind: Literal["number", "category", "date", "text"] | None = None
+    choices: dict[str, str] = field(default_factory=dict)  # in order: each as the file has it, and its words
+    box: Box | None = None
+    follows: list[str] = field(default_factory=list)  # columns that decide whether it is asked, or its value
+    left_out: str = ""  # why it says nothing about the row's subject
+    is_identifier: bool = False
+    is_record: bool = False  # it names the subject
+
+    def code_of(self, words: str) -> str:
+        return next((code for code, each in self.choices.items() if each == words), words)
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    fields: dict[str, Field] = field(default_factory=dict)  # by column
+    remarks: list[str] = field(default_factory=list)  # on how it fits the table
