@@ -126,5 +126,5 @@ def test_many_classes_get_lists_in_place_of_matrices(client, api, answer, run_jo
     run_jobs()
     run = answer(Run.objects.get(), truth)
     assert run.summaries[0].counts["flags"].changed > 0.8 * (table["animal"] != truth["animal"]).sum()
-    page = client.get(f"/runs/{run.pk}/results/").text
+    page = client.get(f"/runs/{run.pk}/results/scores/").text
     assert "Commonest confusions" in page and page.count("<td") < 600

@@ -70,7 +70,9 @@ def test_upload_to_export(server, open_page, tmp_path):
     assert sorted(rate(tiebreaker, truth)) == disputed
 
     expect(admin.get_by_role("link", name="Open the report")).to_be_visible()  # with no click
-    exported = pd.read_excel(driving.download(admin, "Corrected table as Excel"), header=2, engine="calamine")
+    exported = pd.read_excel(
+        driving.download(admin, "Download the corrected table"), header=2, engine="calamine"
+    )
     expected = table.copy()
     expected.loc[reviewed, LABELS] = truth[LABELS]
     assert not expected.equals(table)

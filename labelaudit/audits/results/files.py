@@ -1,5 +1,7 @@
 """The sections that scoring and later analyses have left behind."""
 
+from collections.abc import Iterable
+
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
@@ -7,7 +9,12 @@ from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import GlobalAnalysis, Study
 from labelaudit.audits.sections import Outline, has_section, load_section
 
-PARTS = ("headline", "scenarios", "review", "agreement", "rounds")
+# The pages about one label column, each with its sections. The report has them in this order.
+PLACES = {
+    "changes": ("review", "rounds"),
+    "scores": ("headline", "scenarios"),
+    "agreement": ("agreement",),
+}
 METHODS = "methods"
 
 
@@ -16,9 +23,15 @@ def section_name(run: Run, position: int, part: str) -> str:
     return f"run-{run.number}-label-{position + 1}-{part}"
 
 
-def label_sections(run: Run, position: int) -> list[Outline]:
-    parts = ("comparison",) if run.compared_with_id else PARTS
-    return [load_section(run.scope, section_name(run, position, part)) for part in parts]
+def label_sections(run: Run, position: int, places: Iterable[str] = PLACES) -> list[Outline]:
+    """A run that an earlier release scored lacks the sections that came later."""
+    parts = ["comparison"] if run.compared_with_id else [part for place in places for part in PLACES[place]]
+    names = (section_name(run, position, part) for part in parts)
+    return [load_section(run.scope, name) for name in names if has_section(run.scope, name)]
+
+
+def method_sections(run: Run) -> list[Outline]:
+    return [load_section(run.scope, METHODS), *counterfactual_methods(run)]
 
 
 def further_sections(run: Run) -> list[Outline]:

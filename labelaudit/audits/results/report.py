@@ -8,15 +8,14 @@ from django.template.loader import render_to_string
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.files import (
-    METHODS,
     changed_since_upload,
-    counterfactual_methods,
     finished_comparisons,
     further_sections,
     label_sections,
+    method_sections,
     side_by_side,
 )
-from labelaudit.audits.sections import Outline, load_section
+from labelaudit.audits.sections import Outline
 from labelaudit.jobs import files
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
@@ -31,7 +30,7 @@ class Chapter:
 
 def chapters(run: Run) -> list[Chapter]:
     runs = [run, *finished_comparisons(run)]
-    found = [Chapter("", [load_section(run.scope, METHODS), *counterfactual_methods(run)])]
+    found = [Chapter("", method_sections(run))]
     for position, name in enumerate(run.label_names):
         sections = [section for each in runs for section in label_sections(each, position)]
         found.append(

@@ -1,9 +1,16 @@
 from django.urls import path
 
 from labelaudit.audits.results import views
+from labelaudit.audits.results.files import PLACES
 
 urlpatterns = [
     path("runs/<int:run_id>/results/", views.results, name="results"),
+    *(
+        path(f"runs/<int:run_id>/results/{name}/", views.place, {"name": name}, f"results_{name}")
+        for name in PLACES
+    ),
+    path("runs/<int:run_id>/results/methods/", views.methods, name="results_methods"),
+    path("runs/<int:run_id>/results/downloads/", views.downloads, name="results_downloads"),
     path("runs/<int:run_id>/compare/", views.compare, name="compare"),
     path("runs/<int:run_id>/report/", views.report, name="report"),
     path("runs/<int:run_id>/bundle/", views.bundle, name="bundle"),

@@ -1,3 +1,6 @@
+from collections.abc import Callable, Mapping
+from functools import wraps
+
 from csp.constants import NONCE
 from csp.decorators import csp_update
 from django.http import Http404, HttpResponse
@@ -9,11 +12,13 @@ from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions
-from labelaudit.audits.results.downloads import export_notes
+from labelaudit.audits.results.downloads import corrected_downloads, export_notes
 from labelaudit.audits.results.files import (
+    PLACES,
     changed_since_upload,
     finished_comparisons,
     label_sections,
+    method_sections,
     side_by_side,
     unfinished_comparisons,
 )
@@ -21,25 +26,48 @@ from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs.status import consensus_of, is_decided
 
 
-@admin_required
-@require_safe
-def results(request: SignedInRequest, run_id: int) -> HttpResponse:
-    run = get_run(request, run_id)
-    if run.state != Run.State.DONE:
-        return redirect(run)
-    if run.compared_with_id:
-        return redirect("audits:compare", run.compared_with_id)
-    position = _chosen_position(request, run)
+def results_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponseBase]:
+    """The view gets a finished audit. A consensus can send one back to be scored while its page is open."""
+
+    @admin_required
+    @require_safe
+    @wraps(view)
+    def of_finished_run(request: SignedInRequest, run_id: int, **arguments: str) -> HttpResponse:
+        run = get_run(request, run_id)
+        if run.state != Run.State.DONE:
+            return redirect(run)
+        if run.compared_with_id:
+            return redirect("audits:compare", run.compared_with_id)
+        return view(request, run, **arguments)
+
+    return of_finished_run
+
+
+@results_page
+def results(request: SignedInRequest, run: Run) -> HttpResponse:
     context = {
-        "run": run,
-        "position": position,
-        "summary": run.summaries[position],
-        "changed_since_upload": changed_since_upload(run)[position],
-        "sections": label_sections(run, position),
+        "summaries": list(zip(run.summaries, changed_since_upload(run), strict=True)),
+        "is_round_worthwhile": any(each.another_round.worthwhile for each in run.summaries),
         "consensus": consensus_of(run),
-        "report_name": actions.download_name(run, "report.html"),
+        "corrected": corrected_downloads(run)[0],
     }
-    return render(request, "audits/results/results.html", context)
+    return _show(request, run, "overview", context)
+
+
+@results_page
+def place(request: SignedInRequest, run: Run, name: str) -> HttpResponse:
+    sections = label_sections(run, _chosen_position(request, run), [name])
+    return _show(request, run, "place", {"place": name, "sections": sections})
+
+
+@results_page
+def methods(request: SignedInRequest, run: Run) -> HttpResponse:
+    return _show(request, run, "methods", {"sections": method_sections(run)})
+
+
+@results_page
+def downloads(request: SignedInRequest, run: Run) -> HttpResponse:
+    return _show(request, run, "downloads", {"report_name": actions.download_name(run, "report.html")})
 
 
 @admin_required
@@ -107,6 +135,11 @@ def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpRes
     notes = export_notes(analysis.run, name, analysis.result) if analysis.is_done else []
     context = {"run": analysis.run, "name": name, "analysis": analysis, "notes": notes}
     return render(request, "audits/results/export.html", context)
+
+
+def _show(request: SignedInRequest, run: Run, page: str, context: Mapping[str, object]) -> HttpResponse:
+    shared = {"run": run, "position": _chosen_position(request, run), "places": PLACES, "place": page}
+    return render(request, f"audits/results/{page}.html", {**shared, **context})
 
 
 def _export(request: SignedInRequest, run_id: int, name: str) -> Analysis:

@@ -20,11 +20,21 @@ RENAMED_FIELDS = {"sensor=on": "as_offered=on"} | {
 def losses(then, now):
     """Takes two results of `visitor.record`, and gives a line for each loss."""
     for address, page in then["pages"].items():
-        if missing := facts(address, page) - facts(address, now["pages"].get(address, {})):
+        shown = [facts(each, now["pages"].get(each, {})) for each in successors(address, now["pages"])]
+        if missing := facts(address, page).difference(*shown):
             yield f"{address} lacks {sorted(missing)}"
     for path, reply in then["api"].items():
         kept = reply if reply["status"] == 200 else {"status": reply["status"]}  # a refusal is only words
         yield from changed_values(kept, now["api"].get(path), f"/api/{path}")
+
+
+def successors(address, pages):
+    """The results of a label column were one page, and are now the tabs that its address leads to."""
+    path, _, query = address.partition("?")
+    if not path.endswith("/results/"):
+        return [address]
+    tab = re.compile(rf"{path}\w+/\?{query or 'label=1'}")
+    return [address, *filter(tab.fullmatch, pages)]
 
 
 def facts(address, page):

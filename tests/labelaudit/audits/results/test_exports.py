@@ -166,7 +166,7 @@ def test_a_download_that_is_not_ready_shows_its_progress(client, run, experts, r
     assert run.events.last().action == "downloaded traced.xlsx"
 
     run.analyses.filter(key="corrected.csv").update(result=None)  # as one that 0.1.0 wrote
-    results = reverse("audits:results", args=[run.pk])
+    results = reverse("audits:results_downloads", args=[run.pk])
     assert "Write it anew" in client.get(results).text and "Your own file" not in client.get(results).text
     client.post(reverse("audits:export_progress", args=[run.pk, "corrected.csv"]))
     run_jobs()
@@ -180,7 +180,7 @@ def test_a_large_table_comes_back_in_its_own_format_and_its_bundle_has_every_exp
     monkeypatch.setattr(Run, "is_small", False)
     review(run, experts, run_jobs)
     assert download(client, run_jobs, run, "corrected.dta") == as_stata(TRUTH ^ (np.arange(60) == 30))
-    page = client.get(reverse("audits:results", args=[run.pk])).text
+    page = client.get(reverse("audits:results_downloads", args=[run.pk])).text
     assert (page.count("Your own file"), page.count("A conversion of your table")) == (1, 2)
 
     assert not Analysis.objects.filter(key__endswith=".xlsx")

@@ -34,10 +34,16 @@ def test_results_report_and_bundle_of_a_finished_run(finished_run, example, visi
     estimate = summary.scores["plain"]["estimated"]["mcc"]
     assert estimate.low <= full <= estimate.high
 
-    page = visit("results", run).text
+    overview = visit("results", run).text
+    assert f"<strong>{summary.counts['all'].changed}</strong> labels changed" in overview
+    assert f"About <strong>{summary.wrong_labels_left.value:.0f}</strong>" in overview
+    assert summary.another_round.reason in overview and "/exports/corrected.csv" in overview
+    assert "What the review changed" in visit("results_changes", run).text
+    assert run.dataset.sha256 in visit("results_methods", run).text
+    page = visit("results_scores", run).text
     assert page.index("Had the panel reviewed every row") < page.index("The four scenarios")
-    assert f"({estimate.low:.2f} to {estimate.high:.2f})" in page
-    assert visit("results", run, label=2).status_code == 404
+    assert f"({estimate.low:.2f} to {estimate.high:.2f})" in overview
+    assert visit("results_scores", run, label=2).status_code == 404
 
     study = Study(run.roles, run.input, "hyperkyphosis", ["tree"], "", ["given"])
     later = run.analyses.create(dataset=run.dataset, kind=study.kind, request=study, state="done")
@@ -85,7 +91,7 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
     assert "Yield of each round" in report and "Labels changed since the upload" in report
     second.refresh_from_db()
     changed = [each.summaries[0].counts["all"].changed for each in (finished_run, second)]
-    assert changed[0] and visit("results", second).context["changed_since_upload"] == sum(changed)
+    assert changed[0] and f"{sum(changed)} since the upload" in visit("results", second).text
     assert f"left out {first.counts['all'].sent} rows reviewed in earlier rounds" in report
 
 
@@ -94,8 +100,12 @@ def test_a_survey_closed_without_answers_has_results_but_no_estimate(reviewing_r
     assert visit("report", reviewing_run).status_code == 404
     actions.close_early(reviewing_run, owner)
     run_jobs()
-    page = visit("results", reviewing_run).text
-    assert all(words in page for words in ("not estimated", "No expert answered", "The four scenarios"))
+    for name, words in [
+        ("results", "not estimated"),
+        ("results_agreement", "No expert answered"),
+        ("results_scores", "The four scenarios"),
+    ]:
+        assert words in visit(name, reviewing_run).text
 
 
 def test_the_report_says_that_an_account_was_reset_during_the_survey(
