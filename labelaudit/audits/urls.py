@@ -2,6 +2,6 @@ from django.urls import include, path
 
 app_name = "audits"
 
-PARTS = ("analyses", "counterfactuals", "datasets", "results", "runs", "sensors", "studies")
+PARTS = ("analyses", "counterfactuals", "datasets", "results", "rows", "runs", "sensors", "studies")
 
 urlpatterns = [path("", include(f"labelaudit.audits.{part}.urls")) for part in PARTS]
