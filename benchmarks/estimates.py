@@ -86,7 +86,7 @@ def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], s
             "bias_corrected": scores(review.corrected)[MCC] - truth[MCC],
             "width": estimate.high[MCC] - estimate.low[MCC],
             "width_left": float(left.high - left.low),
-            **{metric: float(covered[METRICS.index(metric)]) for metric in ("mcc", "prauc", "f1")},
+            **{metric: float(held) for metric, held in zip(METRICS, covered, strict=True)},
             "left": float(left.low - 1e-9 <= (labels != review.corrected).sum() <= left.high + 1e-9),
         }
 

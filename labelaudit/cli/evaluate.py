@@ -17,7 +17,9 @@ The result has these columns:
   prauc, f1, mcc, accuracy  of the positive class, or means over three or more classes
   mcc_low, mcc_high, ...    on an estimated line, each metric's 95% interval
   wrong_left (_low, _high)  on an estimated line, the wrong labels among the rows not rechecked
-  positive                  of two classes, the one that prauc and f1 are for"""
+  positive                  of two classes, the positive one
+  sensitivity, specificity, of the positive class, or means of each class against the rest; with _low and
+  roc_auc                   _high; empty where a fold lacks the rows to define them"""
 
 import argparse
 
@@ -42,4 +44,4 @@ def run(args: argparse.Namespace) -> None:
     scores = labelaudit.evaluate(**arguments.keywords(args))
     write_csv(scores, args.out)
     for name, positive in scores[["label_column", "positive"]].dropna().drop_duplicates().to_numpy():
-        tell(f"{name}: PRAUC and F1 take {positive!r} as the positive class. See --positive.")
+        tell(f"{name}: the scores take {positive!r} as the positive class. See --positive.")

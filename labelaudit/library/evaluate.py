@@ -20,7 +20,7 @@ from labelaudit.library.tables import (
 )
 from pipelines.audit.flags import join_folds
 from pipelines.audit.runner import cross_validate
-from pipelines.audit.scenarios import Scenarios, estimate_lines
+from pipelines.audit.scenarios import Scenarios, diagnostics_last, estimate_lines
 from pipelines.audit.settings import OWN, TRAININGS, AuditSettings
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
@@ -44,13 +44,14 @@ def evaluate(
     progress: Progress = silent,
     **options: Any,
 ) -> pd.DataFrame:
-    """PRAUC, F1, MCC and accuracy for each label column, training, set of test labels and fold.
+    """The scores for each label column, training, set of test labels and fold.
 
+    They are PRAUC, F1, MCC, accuracy, sensitivity, specificity and ROC AUC.
     `corrected` is the table with corrected labels. `flags` is the result of `flag`,
     whose flags and controls were reviewed. With both, lines with `test_labels` "estimated" give each
     metric as a review of every row would have, with a 95% interval in the `_low` and `_high` columns,
     and `wrong_left`, the number of unreviewed labels that such a review would change. Lines with
-    "random" give the scores had the experts guessed. `positive` names the class of PRAUC and F1.
+    "random" give the scores had the experts guessed. `positive` names the positive one of two classes.
     `extra_classes` are those that the experts could choose although the table lacks them.
     The other keywords are those of `flag`.
     """
@@ -91,7 +92,7 @@ def evaluate(
         results.append(lines)
     scores = pd.concat(results, ignore_index=True)
     positive = {each.name: each.positive_class for each in data.labels}
-    return scores.assign(positive=scores["label_column"].map(positive).astype("str"))
+    return diagnostics_last(scores.assign(positive=scores["label_column"].map(positive).astype("str")))
 
 
 def _estimated(scenarios: Scenarios, options: Keywords) -> list[pd.DataFrame]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.estimates import FullReview, Interval
-from pipelines.audit.metrics import METRICS, Scorer, for_classes, one_hot
+from pipelines.audit.metrics import DIAGNOSTICS, METRICS, Scorer, for_classes, one_hot
 from pipelines.audit.review import Review
 from pipelines.audit.settings import OWN
 from pipelines.labelled import LabelColumn
@@ -16,7 +16,7 @@ from pipelines.labelled import LabelColumn
 
 def estimate_lines(estimates: Mapping[str, Interval]) -> pd.DataFrame:
     """The estimate for each training, laid out as `Scenarios.by_fold`, with `_low` and `_high` columns."""
-    return pd.DataFrame(
+    lines = pd.DataFrame(
         {"training": training, "test_labels": "estimated", "fold": "all"}
         | dict(zip(METRICS, estimate.value, strict=True))
         | {
@@ -26,6 +26,12 @@ def estimate_lines(estimates: Mapping[str, Interval]) -> pd.DataFrame:
         }
         for training, estimate in estimates.items()
     )
+    return diagnostics_last(lines)
+
+
+def diagnostics_last(lines: pd.DataFrame) -> pd.DataFrame:
+    """So that a program which reads the other columns by their place finds them there."""
+    return lines[sorted(lines.columns, key=lambda name: name.startswith(DIAGNOSTICS))]
 
 
 def random_answers(review: Review) -> np.ndarray:

@@ -48,7 +48,7 @@ class RoleOptions(Options):
         metavar="COL",
     )
     positive: str | Mapping[str, str] | None = option(
-        None, "Positive class", "Of two classes, the one that PRAUC and F1 are for.", metavar="CLASS"
+        None, "Positive class", "Of two classes, the one that the model should detect.", metavar="CLASS"
     )
     probabilities: Sequence[str] = option(
         (),

@@ -217,7 +217,8 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
     has_folds = run.fold_count > 1
     text = (
         f"{'Folds and predictions' if has_folds else 'Predictions'} did not change with the review. Each row "
-        "was assigned its most probable class. PRAUC (average precision), F1, MCC and accuracy are given "
+        "was assigned its most probable class. PRAUC (average precision), F1, MCC, accuracy, sensitivity, "
+        "specificity and ROC AUC are given "
         f"{'as mean ± SD over folds' if has_folds else 'over all audited rows'}, on given and on corrected "
         "labels. "
     )

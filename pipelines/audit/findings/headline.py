@@ -8,11 +8,13 @@ import pandas as pd
 from pipelines.audit.findings.wording import (
     TEST_LABEL_NAMES,
     TRAINING_NAMES,
+    all_with_limits,
     counted,
+    line_a_metric,
     metric_meanings,
     with_limits,
 )
-from pipelines.audit.metrics import MCC, METRIC_NAMES
+from pipelines.audit.metrics import MCC
 from pipelines.audit.review import Review, Votes
 from pipelines.audit.scenarios import Scenarios, estimate_lines
 from pipelines.audit.settings import OWN
@@ -97,10 +99,8 @@ def _cautions(review: Review) -> list[str]:
 
 
 def _estimates(scenarios: Scenarios) -> Listing:
-    shown = pd.DataFrame(
-        {"Training": TRAINING_NAMES[training]}
-        | {name: with_limits(estimate, position) for position, name in enumerate(METRIC_NAMES.values())}
-        for training, estimate in scenarios.estimates.items()
+    shown = line_a_metric(
+        {TRAINING_NAMES[training]: all_with_limits(each) for training, each in scenarios.estimates.items()}
     )
     caption = (
         f"All predictions together, with 95% intervals. {metric_meanings(scenarios.label)} The "

@@ -8,8 +8,16 @@ from pipelines.audit.differences import paired_differences
 from pipelines.audit.estimates import Interval
 from pipelines.audit.findings.confusion import confusions
 from pipelines.audit.findings.curves import calibration_chart, precision_recall_chart
-from pipelines.audit.findings.wording import TEST_LABEL_NAMES, TRAINING_NAMES, metric_scope, with_limits
-from pipelines.audit.metrics import MCC, METRIC_NAMES
+from pipelines.audit.findings.wording import (
+    NO_VALUE,
+    TEST_LABEL_NAMES,
+    TRAINING_NAMES,
+    all_with_limits,
+    line_a_metric,
+    metric_scope,
+    with_limits,
+)
+from pipelines.audit.metrics import MCC, METRICS
 from pipelines.audit.scenarios import Scenarios, estimate_lines
 from pipelines.audit.settings import OWN
 from pipelines.sections import Chart, Listing, Section
@@ -45,21 +53,24 @@ def scenarios_section(scenarios: Scenarios) -> Section:
 
 def fold_means(scenarios: Scenarios) -> Listing:
     by_fold = scenarios.by_fold
-    shown = pd.DataFrame(
-        {"Training": TRAINING_NAMES[training], "Test labels": TEST_LABEL_NAMES[test_labels]}
-        | {name: _with_spread(folds[key]) for key, name in METRIC_NAMES.items()}
-        for (training, test_labels), folds in by_fold.groupby(["training", "test_labels"], sort=False)
-    )
+    columns = {}
+    for (training, test_labels), folds in by_fold.groupby(["training", "test_labels"], sort=False):
+        heading = f"{TRAINING_NAMES[training]}, {TEST_LABEL_NAMES[test_labels].lower()}"
+        columns[heading] = [_with_spread(folds[metric].dropna()) for metric in METRICS]
     spread = f"Mean ± SD over {by_fold['fold'].nunique()} folds. " * scenarios.has_folds
+    if by_fold.isna().any(axis=None):
+        spread += "Sensitivity, specificity and ROC AUC leave out a fold that lacks the rows to define them. "
     caption = (
         f"{spread}“Random answers” is what the corrected labels "
         "would score on average had the experts guessed: only a score well above it shows that they did not. "
         f"{metric_scope(scenarios.label)}"
     )
-    return Listing("scenarios", "Scores by scenario", shown, caption, by_fold)
+    return Listing("scenarios", "Scores by scenario", line_a_metric(columns), caption, by_fold)
 
 
 def _with_spread(scores: pd.Series) -> str:
+    if scores.empty:
+        return NO_VALUE
     return f"{scores.mean():z.2f}" + (f" ± {scores.std():.2f}" if len(scores) > 1 else "")
 
 
@@ -79,10 +90,8 @@ def verdict(differences: Mapping[str, Interval], model: str, baseline: str) -> s
 
 
 def differences_listing(differences: Mapping[str, Interval], title: str) -> Listing:
-    shown = pd.DataFrame(
-        {"Test labels": TEST_LABEL_NAMES[test_labels]}
-        | {name: with_limits(difference, at, "+z.3f") for at, name in enumerate(METRIC_NAMES.values())}
-        for test_labels, difference in differences.items()
+    shown = line_a_metric(
+        {TEST_LABEL_NAMES[name]: all_with_limits(each, "+z.3f") for name, each in differences.items()}
     )
     data = estimate_lines(differences).drop(columns="training").assign(test_labels=list(differences))
     caption = (

@@ -36,6 +36,7 @@ def test_the_command_scores_the_predictions_behind_the_flags_and_estimates_a_ful
 
     scores = pd.read_csv(tmp_path / "out.csv")
     assert list(scores)[:7] == ["label_column", "training", "test_labels", "fold", "prauc", "f1", "mcc"]
+    assert list(scores).index("sensitivity") == list(scores).index("positive") + 1
     assert scores["test_labels"].value_counts().to_dict() == {
         "given": 10,
         "corrected": 10,

@@ -101,6 +101,9 @@ def assert_scores_follow_from_rows(client, run_jobs, run):
             metrics.f1_score(true, predicted, pos_label=positive),
             metrics.matthews_corrcoef(true, predicted),
             metrics.accuracy_score(true, predicted),
+            metrics.recall_score(true == positive, predicted == positive),
+            metrics.recall_score(true != positive, predicted != positive),
+            metrics.roc_auc_score(true == positive, fold[f"{training}_probability_{positive}"]),
         ]
 
     for training, labels in (("plain", "given"), ("confident", "corrected")):
