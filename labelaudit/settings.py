@@ -89,7 +89,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True  # served straight from the package: there is no collectstatic step
 MAX_REQUEST_BYTES = 2**30
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # the columns screen has seven fields for each of up to 2,000 columns
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 19_000  # the columns screen has nine fields for each of up to 2,000 columns
 
 # Jobs
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipelines.errors import InputError
 
-NO_LABEL = NO_FOLD = -1
+NO_LABEL = NO_FOLD = OFF_SCALE = -1
 TRAINING_ONLY = -2  # in place of a fold
 
 
@@ -18,6 +18,9 @@ class LabelColumn:
     codes: np.ndarray  # one index into `classes` a row, or NO_LABEL
     positive: int | None = None  # set exactly when the file has two classes
     aside: np.ndarray | None = None  # the codes of labelled rows that the audit leaves out, else NO_LABEL
+    # Of an ordered label, the codes from lowest to highest. Classes such as "unknown" are not among them.
+    order: tuple[int, ...] | None = None
+    scale: tuple[str, ...] = ()  # the names in that order, with any grades that are no class
 
     @property
     def positive_class(self) -> str | None:
@@ -26,6 +29,19 @@ class LabelColumn:
     @property
     def all_codes(self) -> np.ndarray:
         return self.codes if self.aside is None else np.maximum(self.codes, self.aside)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """Each class's place on the scale, from 0, or OFF_SCALE. Their differences count grades."""
+        ranks = np.full(len(self.classes), OFF_SCALE)
+        for place, code in enumerate(self.order or ()):
+            ranks[code] = self.scale.index(self.classes[code]) if self.scale else place
+        return ranks
+
+    @property
+    def listing(self) -> list[int]:
+        """All codes, in the order in which people see the classes."""
+        return list(dict.fromkeys([*(self.order or ()), *range(len(self.classes))]))
 
     def without(self, rows: np.ndarray) -> "LabelColumn":
         """To an audit these rows then have no label: they are never flagged, drawn or scored."""

@@ -112,6 +112,7 @@ def _columns(dataset: Dataset) -> list[schemas.Column]:
             shown=choice.shown,
             classes=dict(choice.about.classes),
             positive=choice.positive or None,
+            ordered=list(choice.scale) if choice.is_ordered else None,
             probability_of=choice.probability_of or None,
             remarks=choice.about.label_remarks if choice.role == "label" else choice.about.remarks,
             reason=choice.error or choice.question or choice.decision,

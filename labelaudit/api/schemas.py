@@ -55,6 +55,7 @@ class Column(Schema):
     shown: bool
     classes: dict[str, int] = Field(description="Rows in each class, if the column could be a label.")
     positive: str | None
+    ordered: list[str] | None = Field(description="As a label, its grades from lowest to highest, if any.")
     probability_of: str | None = Field(description="The class, if the role is `probability`.")
     remarks: list[str]
     reason: str = Field(description="Why it is no feature, is undecided, or cannot be audited.")

@@ -46,7 +46,7 @@ def add_options(
             **(MANY if one.many else {}),
         )
         if one.can_decline:
-            help = f"No column is the {one.rules['title'].lower()}."
+            help = f"No column is {'an' if one.many else 'the'} {one.rules['title'].lower()}."
             group.add_argument(
                 f"--no-{one.name}", dest=one.name, action="store_const", const=False, help=help
             )

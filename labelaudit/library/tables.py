@@ -30,6 +30,7 @@ from pipelines.roles.account import decisions, own_model, question
 from pipelines.roles.audited import prepare_audit
 from pipelines.roles.clues import TRACE
 from pipelines.roles.data import is_categorical, prepare
+from pipelines.roles.order import order_remarks
 from pipelines.roles.proposal import propose_roles
 from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
 from pipelines.tables import alignment, remarks
@@ -192,6 +193,8 @@ def as_lists(options: Keywords) -> dict[str, Any]:
     """One name counts as a list of one, and a DataFrame's column may be named by a number."""
     lists = {name: values for name in LISTS if (values := options.get(name)) is not None}
     numbered = {name: str(value) for name in SINGLE_ROLES if type(value := options.get(name)) is int}
+    if not isinstance(ordered := options.get("ordered"), bool | Mapping | None):
+        lists["ordered"] = ordered
     return (
         {**options}
         | numbered
@@ -206,6 +209,7 @@ def _remarks(
     yield from remarks.file_remarks(table)
     for name in roles.labels:
         yield from remarks.label_remarks(table, name, read_classes(table, name))
+        yield from order_remarks(table, name, roles.ordered.get(name, ()), said.ordered)
     if not trains:
         yield from own_model(proposal, said)
         return

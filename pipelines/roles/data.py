@@ -10,6 +10,7 @@ from pipelines.errors import InputError
 from pipelines.labelled import Contents, LabelledData
 from pipelines.models.contents.copies import find_copies
 from pipelines.models.near_copies import find_near_copies
+from pipelines.roles.order import on_scale
 from pipelines.roles.record import Roles
 from pipelines.roles.splits import read_parts
 from pipelines.tables.spellings import categorise, fold, shorten
@@ -19,7 +20,10 @@ from pipelines.tables.values import read_categories, read_ids, read_label, read_
 
 def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> LabelledData:
     roles.check(needs_features=needs_features)
-    labels = tuple(read_label(table, name, roles.positive.get(name)) for name in roles.labels)
+    labels = tuple(
+        on_scale(read_label(table, name, roles.positive.get(name)), roles.ordered.get(name, ()))
+        for name in roles.labels
+    )
     ids = read_ids(table, roles.id) if roles.id else None
     features = read_features(table, roles)
     groups = _read_groups(table, roles.group) if roles.group else None

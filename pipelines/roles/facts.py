@@ -18,6 +18,8 @@ class ColumnFacts:
     classes: list[tuple[str, int]] = field(default_factory=list)  # with their rows, if it could be a label
     label_remarks: list[str] = field(default_factory=list)
     positive: str = ""  # the likelier of two classes
+    scale: list[str] = field(default_factory=list)  # the order of its classes, if that can be told
+    is_graded: bool = False  # whether it is proposed as ordered
 
     @property
     def class_names(self) -> list[str]:

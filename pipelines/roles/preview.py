@@ -9,6 +9,7 @@ from pipelines.progress import Progress, silent
 from pipelines.roles.clues import classes_if_few, is_label
 from pipelines.roles.facts import ColumnFacts, HeadLine, Preview, Skipped
 from pipelines.roles.labels import positive_of
+from pipelines.roles.order import grading_of
 from pipelines.roles.splits import read_parts
 from pipelines.tables import remarks, values
 from pipelines.tables.layout import EMPTY, UNITS
@@ -82,6 +83,8 @@ def list_classes(table: Table, facts: ColumnFacts) -> None:
     facts.classes = list(zip(classes.names, counts, strict=True))
     facts.label_remarks = _beside(name, remarks.label_remarks(table, name, classes))
     facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
+    grading = grading_of(table, name, classes.names)
+    facts.scale, facts.is_graded = list(grading.scale), grading.is_proposed
 
 
 def _beside(name: str, sentences: list[str]) -> list[str]:

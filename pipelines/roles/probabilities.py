@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -12,6 +11,7 @@ from pipelines.errors import InputError, Question
 from pipelines.inputs.probabilities import best_order, checked
 from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.roles.clues import classes_if_few
+from pipelines.roles.order import with_classes
 from pipelines.roles.record import Roles
 from pipelines.roles.splits import only_test_rows, read_parts
 from pipelines.tables.limits import MAX_CLASSES
@@ -84,7 +84,7 @@ def read_columns(
             f"{shorten(label.name)} has no class {some(extra)}. It has {some(lacking or label.classes)}.",
             OPTION,
         )
-    label = replace(label, classes=(*label.classes, *extra))
+    label = with_classes(label, (*label.classes, *extra))
     values = np.column_stack([_numbers(table, name) for name in classes])
     codes = [label.classes.index(each) for each in classes.values()]
     if len(codes) == 1:

@@ -9,6 +9,7 @@ from pipelines.roles.data import is_categorical
 from pipelines.roles.evidence import SUBJECT, Evidence
 from pipelines.roles.labels import likely_labels, positives
 from pipelines.roles.leaks import safe_to_show
+from pipelines.roles.order import scales
 from pipelines.roles.probabilities import find_columns, find_echoes, match_classes
 from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions, Roles
 from pipelines.tables.spellings import matching_names
@@ -79,6 +80,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
         opinions=opinions,
         text=text,
         images=images,
+        ordered=scales(table, labels, said.ordered),
         **evidence.single,  # type: ignore[arg-type]
     )
     if "group" not in evidence.single and not kind.bundles(roles.features):

@@ -12,6 +12,7 @@ from pipelines.options import Options, option
 
 SINGLE_ROLES = ("id", "group", "rater", "split")
 NEAR_COPIES = "Some rows are near-copies of each other, so each such set stays in one fold."
+Ordered = Sequence[str] | Mapping[str, bool | Sequence[str]] | Literal[False] | None
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,13 @@ class RoleOptions(Options):
     positive: str | Mapping[str, str] | None = option(
         None, "Positive class", "Of two classes, the one that the model should detect.", metavar="CLASS"
     )
+    ordered: Ordered = option(  # noqa: RUF009
+        None,
+        "Ordered label",
+        "Labels whose classes are grades or stages. Write COL=none,mild,severe to give the order from lowest "
+        "to highest, or COL=no for none.",
+        metavar="COL",
+    )
     probabilities: Sequence[str] = option(
         (),
         "Your model's probabilities",
@@ -79,6 +87,7 @@ class Roles:
     probabilities: dict[str, str] = field(default_factory=dict)  # the user's model: each column's class
     text: tuple[str, ...] = ()  # read as free text, whatever they look like
     images: bool = False  # whether the model learns from each row's images
+    ordered: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by label, its grades from the lowest
 
     def check(self, *, needs_features: bool = True) -> None:
         """A proposal may fall short of this; an audit may not."""

@@ -38,8 +38,12 @@ def read_classes(table: Table, name: str) -> Categories:
     marks = (*NO_LABEL_MARKS, *table.options.missing, *placeholders(table, name))
     keys = _class_keys(table, name) - set(map(fold, marks))
     key = tidy if table.options.exact_spelling else fold_truth if keys <= TRUTHS.keys() else fold
-    order = table.origin.class_orders.get(table.header[table.positions[name]], ())
-    return categorise(table.distinct(name), marks, key, [*table.about(name).choices.values()] or order)
+    order = [*table.about(name).choices.values()] or declared_order(table, name)
+    return categorise(table.distinct(name), marks, key, order)
+
+
+def declared_order(table: Table, name: str) -> list[str]:
+    return table.origin.class_orders.get(table.header[table.positions[name]], [])
 
 
 def placeholders(table: Table, name: str) -> list[str]:

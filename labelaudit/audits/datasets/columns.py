@@ -1,6 +1,6 @@
 """A dataset's columns as the admin sees and changes them, on the page and in the API."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
@@ -9,6 +9,7 @@ from pipelines.errors import InputError
 from pipelines.inputs.kinds import Input, recognise
 from pipelines.options import Options, option
 from pipelines.roles.facts import ColumnFacts
+from pipelines.roles.grades import FEWEST_GRADES, MOST_GRADES, find_grading
 from pipelines.roles.record import SINGLE_ROLES, Roles
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Display
 
@@ -51,6 +52,9 @@ class ColumnChange(Options):
     probability_of: str | None = option(None, "Class", "Of a probability. If empty, the name has to tell it.")
     shown: bool | None = option(None, "Shown", "Whether experts see the column.")
     positive: str | None = option(None, "Positive class", "Of a label with two classes.")
+    ordered: bool | Sequence[str] | None = option(
+        None, "Ordered", "Whether a label's classes are grades or stages, or those from lowest to highest."
+    )
     name: str | None = option(None, "Name", "What experts see in place of the column's name.")
     unit: str | None = None
     help: str | None = None
@@ -73,6 +77,20 @@ class ColumnChoice:
     gives_away: bool = False
     error: str = ""
     probability_of: str = ""
+    is_ordered: bool = False
+    scale: tuple[str, ...] = ()  # offered on the page even while it is not ordered
+
+    @property
+    def can_be_ordered(self) -> bool:
+        return self.is_ordered or FEWEST_GRADES <= len(self.about.classes) <= MOST_GRADES
+
+    @property
+    def scale_lines(self) -> str:
+        return "\n".join(self.scale)
+
+    @property
+    def off_scale(self) -> list[str]:
+        return [name for name in self.about.class_names if name not in self.scale] if self.scale else []
 
     @property
     def single_role(self) -> str:
@@ -139,6 +157,8 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     reason=dataset.proposal.reasons.get(name, ""),
                     question=questions.get(name, ""),
                     probability_of=roles.probabilities.get(name, ""),
+                    is_ordered=name in roles.ordered if name in roles.labels else about.is_graded,
+                    scale=roles.ordered.get(name, tuple(about.scale)),
                     is_opinion=name in dataset.proposal.opinions,
                     error=about.problems["label"] if name in roles.labels else "",
                     gives_away=name in (*proposed.features, *dataset.proposal.giveaways)
@@ -175,7 +195,8 @@ def changed(
             positive=change.positive or choice.positive,
             display=replace(choice.display, **texts),
         )
-        after.append(replace(choice, error=_error(choice, after)))
+        choice = replace(choice, error=_error(choice, after))
+        after.append(_with_order(choice, change.ordered) if role == "label" and not choice.error else choice)
     return after
 
 
@@ -206,8 +227,24 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
         numeric=having("number"),
         text=having("text"),
         positive={one.title: one.positive for one in choices if one.role == "label" and one.about.positive},
+        ordered={one.title: one.scale for one in choices if one.role == "label" and one.is_ordered},
         shown=tuple(name for one in choices if one.shown and one.role != "label" for name in one.names),
     )
+
+
+def _with_order(choice: ColumnChoice, said: bool | Sequence[str] | None) -> ColumnChoice:
+    from pipelines.roles.order import settle_scale  # needs pandas, which most pages can do without
+
+    if said is None or not (classes := choice.about.class_names):
+        return choice
+    told = choice.scale or find_grading(choice.title, classes).scale  # an older preview has none
+    try:
+        scale = settle_scale(choice.title, classes, told, said)
+    except InputError as error:
+        return replace(
+            choice, is_ordered=True, scale=() if said is True else (*(said or ()),), error=error.text
+        )
+    return replace(choice, is_ordered=bool(scale), scale=scale or choice.scale)
 
 
 def _single(role: str) -> str:

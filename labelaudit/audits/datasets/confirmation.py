@@ -51,6 +51,7 @@ def confirm_columns(
     `near_copies` the holding out together of any that are found. `images` says whether the model learns from
     them; left open, it does so if it did before, or if there is nothing else."""
     assert dataset.proposal
+    _list_classes(dataset, labels)
     before, were_found = column_choices(dataset), dataset.proposal.roles.near_copies
     if near_copies is None:
         near_copies = not (were_found and dataset.roles and not dataset.roles.near_copies)
@@ -87,16 +88,21 @@ def confirm_columns(
     return notices + on_model + on_opinions + on_hiding
 
 
-def _with_classes(dataset: Dataset, roles: Roles) -> tuple[Roles, list[str]]:
-    """Settle the class of each probability, and list those of any label for which the preview has none."""
-    from pipelines.roles.account import classes_read
+def _list_classes(dataset: Dataset, labels: Sequence[str]) -> None:
+    """Of any label for which the preview has none."""
     from pipelines.roles.preview import list_classes
-    from pipelines.roles.probabilities import match_classes
 
     assert dataset.preview
     for about in dataset.preview.columns:
-        if about.name in roles.labels and not about.classes:
+        if about.name in labels and not (about.classes or about.problems["label"]):
             list_classes(load_table(dataset), about)
+
+
+def _with_classes(dataset: Dataset, roles: Roles) -> tuple[Roles, list[str]]:
+    """Settle the class of each probability."""
+    from pipelines.roles.account import classes_read
+    from pipelines.roles.probabilities import match_classes
+
     if not roles.probabilities:
         return roles, []
     roles = replace(roles, probabilities=match_classes(load_table(dataset), roles))

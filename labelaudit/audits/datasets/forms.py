@@ -84,9 +84,16 @@ def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[s
             shown=None if (role, shown) == (choice.role, choice.shown) else shown,
             probability_of=data.get(f"class-{index}", "").replace("\0", ""),
             positive=data.get(f"positive-{index}"),
+            ordered=_posted_order(data, index),
             **posted,
         )
     return labels, changes
+
+
+def _posted_order(data: QueryDict, index: int) -> bool | list[str] | None:
+    if (lines := data.get(f"scale-{index}")) is None:
+        return None
+    return f"ordered-{index}" in data and ([*filter(str.strip, lines.replace("\0", "").splitlines())] or True)
 
 
 class ImagesForm(forms.Form):

@@ -21,6 +21,7 @@ from pipelines.audit.selection import Selection
 from pipelines.audit.settings import OWN
 from pipelines.inputs.pretrained.record import Pretrained
 from pipelines.labelled import Contents, LabelColumn, LabelledData
+from pipelines.roles.order import on_scale
 
 
 def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, bytes]:
@@ -36,7 +37,10 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
         arrays["cautions"] = np.array(data.cautions)
     if data.copies is not None:
         arrays["copies"] = data.copies
-    labels = [{"name": one.name, "classes": one.classes, "positive": one.positive} for one in data.labels]
+    labels = [
+        {"name": one.name, "classes": one.classes, "positive": one.positive, "scale": one.scale}
+        for one in data.labels
+    ]
     frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
     contents = {}
     if data.contents:
@@ -57,7 +61,10 @@ def load_labels(run: Run) -> tuple[LabelColumn, ...]:
     described = json.loads(files.load(run.scope, "labels.json"))
     arrays = _load_arrays(run, "labels")
     return tuple(
-        LabelColumn(one["name"], tuple(one["classes"]), codes, one["positive"], arrays.get(f"aside-{n}"))
+        on_scale(
+            LabelColumn(one["name"], tuple(one["classes"]), codes, one["positive"], arrays.get(f"aside-{n}")),
+            one.get("scale", ()),
+        )
         for n, (one, codes) in enumerate(zip(described, arrays["codes"], strict=True))
     )
 

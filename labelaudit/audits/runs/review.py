@@ -9,6 +9,7 @@ from labelaudit.audits.runs import files
 from labelaudit.audits.runs.briefing import offered_classes
 from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+from pipelines.roles.order import with_classes
 from surveys import api as surveys
 
 ASSUMED_SECONDS_A_QUESTION = 20  # until this installation has timed its own experts
@@ -23,7 +24,7 @@ def offered_labels(run: Run) -> list[LabelColumn]:
     """The frozen labels, with every class that the experts can choose."""
     run = run.reviewed_run
     return [
-        replace(label, classes=offered_classes(label.classes, label.name, run.extra_classes))
+        with_classes(label, offered_classes(label.classes, label.name, run.extra_classes))
         for label in files.load_labels(run)
     ]
 
@@ -90,10 +91,9 @@ def vote_code(choice: int | None) -> int:
 def corrected_labels(run: Run) -> tuple[LabelColumn, ...]:
     """Without the last of the extra classes, if no row got them."""
     return tuple(
-        replace(
-            frozen,
-            codes=review.corrected,
-            classes=review.label.classes[: max(len(frozen.classes), review.corrected.max() + 1)],
+        with_classes(
+            replace(frozen, codes=review.corrected),
+            review.label.classes[: max(len(frozen.classes), review.corrected.max() + 1)],
         )
         for frozen, review in zip(files.load_labels(run), load_reviews(run), strict=True)
     )
