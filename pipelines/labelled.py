@@ -1,11 +1,13 @@
 """A table once its column roles are known: the input of every audit and explanation."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from pipelines.errors import InputError
+from pipelines.row_ids import join_ids
 
 NO_LABEL = NO_FOLD = OFF_SCALE = -1
 TRAINING_ONLY = -2  # in place of a fold
@@ -69,7 +71,7 @@ class LabelledData:
 
     features: pd.DataFrame  # float64 or category columns, NaN where missing, RangeIndex
     labels: tuple[LabelColumn, ...]
-    ids: pd.Series | None = None  # text; named after its column
+    id_columns: pd.DataFrame | None = None  # text
     groups: np.ndarray | None = None  # integer code of the row's subject, or of its set of near-copies
     raters: pd.Series | None = None  # text: who gave the original label
     parts: pd.Series | None = None  # "train", "validation", "test" or empty; named after its column
@@ -77,6 +79,16 @@ class LabelledData:
     cautions: tuple[str, ...] = ()  # about those probabilities
     contents: Contents | None = None
     copies: np.ndarray | None = None  # with contents: a number for each row, shared by near-duplicates
+
+    @cached_property
+    def ids(self) -> pd.Series | None:
+        """One text a row."""
+        return None if self.id_columns is None else join_ids(self.id_columns)
+
+    @property
+    def id_parts(self) -> list[pd.Series]:
+        """The columns that a result carries."""
+        return [] if self.id_columns is None else [column for _, column in self.id_columns.items()]
 
     def label(self, name: str) -> LabelColumn:
         for label in self.labels:

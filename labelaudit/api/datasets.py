@@ -109,6 +109,7 @@ def _columns(dataset: Dataset) -> list[schemas.Column]:
             name=choice.title,
             kind=choice.about.kind,
             role=choice.role,
+            subject=choice.is_subject,
             shown=choice.shown,
             classes=dict(choice.about.classes),
             positive=choice.positive or None,

@@ -49,7 +49,7 @@ def show_run(request: SignedInRequest, run_id: int) -> schemas.RunStatus:
 def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
     """Keep them from the experts."""
     from labelaudit.audits.runs import files, review  # they need pandas, which most requests can do without
-    from pipelines.audit.findings.ranked_flags import ranked_flags
+    from pipelines.audit.findings.ranked_flags import ID_PART, ranked_flags
 
     run = get_run(request, run_id).reviewed_run
     if run.flags is None:
@@ -57,7 +57,10 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
     data = files.load_data(run, with_features=False)
     ranked = ranked_flags(data, files.load_flags(run), review.kept_out(run))
     controls = (files.load_selection(run).control.nonzero()[0] + 1).tolist() if run.sent else None
-    return vars(run.flags) | {"flags": ranked.to_dict("records"), "controls": controls}
+    flags = ranked.to_dict("records")
+    for flag in flags:
+        flag["id_columns"] = {name: flag.get(ID_PART + name, flag["id"]) for name in run.roles.id}
+    return vars(run.flags) | {"flags": flags, "controls": controls}
 
 
 @router.post("/runs/{run_id}/approve", response=schemas.RunStatus)

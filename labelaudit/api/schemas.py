@@ -52,6 +52,7 @@ class Column(Schema):
     name: str
     kind: str
     role: str = Field(description="As confirmed, or else as proposed. If `undecided`, you have to choose.")
+    subject: bool = Field(description="It is the subject group, alone or as a part of the id.")
     shown: bool
     classes: dict[str, int] = Field(description="Rows in each class, if the column could be a label.")
     positive: str | None
@@ -124,7 +125,8 @@ class RunStatus(Schema):
 
 class Flag(Schema):
     row: int = Field(description="1 is the first data row.")
-    id: str | None = None
+    id: str | None = Field(None, description="The cells of several columns are joined by ` / `.")
+    id_columns: dict[str, str] = Field(description="The cell in each column of the id.")
     label_column: str
     given_label: str
     suggested_label: str

@@ -83,7 +83,7 @@ class ImageSet(models.Model):
     """An uploaded zip of images. Its check ends with a summary or an error."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="image_sets")
-    id_column = models.TextField()
+    id_columns: tuple[str, ...] = record_field(tuple[str, ...])
     summary: ImageSummary | None = record_field(ImageSummary, null=True)
     error = models.TextField(blank=True)
 
@@ -100,7 +100,7 @@ class ImageSet(models.Model):
     @property
     def matching(self) -> str:
         """Differs whenever rows may have other images."""
-        return f"{self.pk}/{self.id_column}"
+        return f"{self.pk}/{'/'.join(self.id_columns)}"
 
     @property
     def is_pending(self) -> bool:

@@ -13,7 +13,7 @@ from pipelines.errors import ColumnQuestion, Decision, InputError, Question
 from pipelines.inputs.pretrained.record import ContentOptions
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.options import Options
-from pipelines.roles.record import SINGLE_ROLES, RoleOptions
+from pipelines.roles.record import NAMING_ROLES, RoleOptions
 from pipelines.tables.formats.catalogue import READABLE
 from pipelines.tables.options import DECIMALS, ReadOptions
 
@@ -35,7 +35,8 @@ def add_options(
             group.add_argument(_flag(one.name), action="store_true", help=help)
             continue
         choices = one.rules.get("choices")
-        group.add_argument(
+        either = group.add_mutually_exclusive_group() if one.many and one.can_decline else group
+        either.add_argument(
             _flag(one.name),
             dest=one.name,
             type=one.type,
@@ -46,8 +47,8 @@ def add_options(
             **(MANY if one.many else {}),
         )
         if one.can_decline:
-            help = f"No column is {'an' if one.many else 'the'} {one.rules['title'].lower()}."
-            group.add_argument(
+            help = f"No column is {'an' if one.name == 'ordered' else 'the'} {one.rules['title'].lower()}."
+            either.add_argument(
                 f"--no-{one.name}", dest=one.name, action="store_const", const=False, help=help
             )
     return group.add_argument
@@ -117,7 +118,7 @@ def keywords(args: argparse.Namespace) -> dict[str, Any]:
 
 def _notify(remark: str) -> None:
     if isinstance(remark, Decision):
-        way = f"--no-{remark.option}" if remark.option in SINGLE_ROLES else _flag(remark.option)
+        way = f"--no-{remark.option}" if remark.option in NAMING_ROLES else _flag(remark.option)
         remark = f"{remark.text} To overrule that, see {way}."
     tell(remark)
 

@@ -33,7 +33,7 @@ def add_contents(
     progress = _in_tenths(progress)
     if text_model:
         data = with_text_embeddings(data, text_model, progress)
-    if asked.images and (ids := data.ids) is not None:
+    if asked.images and (ids := data.id_columns) is not None:
         with _open(asked.images) as archive:
             summary, index = check_archive(archive, ids)
             if summary.left_out:

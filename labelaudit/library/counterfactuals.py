@@ -127,7 +127,7 @@ def counterfactuals(
             search, predictors, folds, points, rows, lambda done, step: progress((1 + done) / 2, step)
         )
     tell(_remarks(found, goal), options)
-    lines = counterfactual_lines(search, found, [] if subjects.ids is None else [subjects.ids])
+    lines = counterfactual_lines(search, found, subjects.id_parts)
     return with_index(lines, table if new is None else new)
 
 

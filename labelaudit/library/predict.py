@@ -47,5 +47,5 @@ def predict(
         cohort = Cohort.of(data, column, seed)
         points = cohort.space.columns.to_matrix(rows.features)
         probabilities = fit_final(data, column, settings).predict_matrix(points)
-        lines.append(prediction_lines(cohort, points, probabilities, [] if rows.ids is None else [rows.ids]))
+        lines.append(prediction_lines(cohort, points, probabilities, rows.id_parts))
     return with_index(pd.concat(lines).sort_values("row", kind="stable", ignore_index=True), new)

@@ -98,7 +98,7 @@ def load(
     roles = replace(proposal.roles, features=features + undecided).for_method(method)
     proposal = replace(proposal, roles=roles)
     # Results carry an id, and a second table is matched by it, only where the user has named one.
-    roles = roles if said.id or roles.images else replace(roles, id=None)
+    roles = roles if said.id or roles.images else replace(roles, id=())
     data = prepare_audit(table, roles, arrays) if audits else prepare(table, roles)
     if roles.probabilities:  # they may be all that shows whether a second table has the same order of rows
         numbers = {name: table.column(name).numbers for name in list(roles.probabilities)[:ORDER_COLUMNS]}
@@ -192,6 +192,8 @@ def load_new_rows(source: TableSource, data: LabelledData, **options: Any) -> La
 def as_lists(options: Keywords) -> dict[str, Any]:
     """One name counts as a list of one, and a DataFrame's column may be named by a number."""
     lists = {name: values for name in LISTS if (values := options.get(name)) is not None}
+    if (ids := options.get("id")) is not None and ids is not False:
+        lists["id"] = [] if isinstance(ids, str) and not ids else ids
     numbered = {name: str(value) for name in SINGLE_ROLES if type(value := options.get(name)) is int}
     if not isinstance(ordered := options.get("ordered"), bool | Mapping | None):
         lists["ordered"] = ordered

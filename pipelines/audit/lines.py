@@ -41,10 +41,8 @@ def flag_lines(
             columns["conflicting_row"] = pd.arrays.IntegerArray(partners + 1, partners < 0)
         columns |= further[len(parts)] if further else {}
         parts.append(pd.DataFrame(columns))
-        if data.ids is not None:
-            parts[-1].insert(
-                1, f"id_{data.ids.name}" if data.ids.name in columns else data.ids.name, data.ids
-            )
+        for place, ids in enumerate(data.id_parts, 1):
+            parts[-1].insert(place, f"id_{ids.name}" if ids.name in columns else ids.name, ids)
     return parts[0] if len(parts) == 1 else pd.concat(parts).sort_index(kind="stable", ignore_index=True)
 
 

@@ -45,11 +45,13 @@ def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterato
     if unnamed := roles.text_features if not (said.text or said.features or said.keep) else ():
         yield Decision(f"Nothing else is a feature, so the model reads the text of {some(unnamed)}.", "text")
     if roles.images and roles.id and not said.id:
-        yield Decision(f"Images are matched to rows by column {roles.id!r}.", "id")
+        yield Decision(
+            f"Images are matched to rows by column{'s' * (len(roles.id) > 1)} {some(roles.id)}.", "id"
+        )
     by_reason: dict[str, list[str]] = {}
     for name, reason in proposal.reasons.items():
         unwanted = said.features is not None and name not in roles.opinions
-        unwanted |= roles.images and name == roles.id
+        unwanted |= roles.images and name in roles.id
         if not (unwanted or name in (roles.group, *roles.features, *said.ignore) or reason == kind.unclaimed):
             by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():

@@ -15,7 +15,7 @@ from pipelines.roles.record import Roles
 from pipelines.roles.splits import read_parts
 from pipelines.tables.spellings import categorise, fold, shorten
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_categories, read_ids, read_label, read_numbers
+from pipelines.tables.values import id_cells, read_categories, read_ids, read_label, read_numbers
 
 
 def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> LabelledData:
@@ -24,7 +24,9 @@ def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> Label
         on_scale(read_label(table, name, roles.positive.get(name)), roles.ordered.get(name, ()))
         for name in roles.labels
     )
-    ids = read_ids(table, roles.id) if roles.id else None
+    if roles.id:
+        read_ids(table, roles.id)  # refuses gaps and repeats
+    ids = id_cells(table, roles.id) if roles.id else None
     features = read_features(table, roles)
     groups = _read_groups(table, roles.group) if roles.group else None
     if roles.near_copies and groups is None:

@@ -10,6 +10,7 @@ from pipelines.roles import clues, splits
 from pipelines.roles.codes import Codes
 from pipelines.roles.giveaways import find_giveaways
 from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
+from pipelines.roles.occasions import find_occasions, occasion_rank
 from pipelines.roles.opinions import find_opinions
 from pipelines.roles.record import Doubt
 from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects, names_too_few
@@ -18,6 +19,7 @@ from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
 
 SUBJECT = "gathers the rows of one subject"
+OCCASION = "says which of a subject's visits a row is"
 FREE_TEXT = "holds free text or ids"
 
 
@@ -29,10 +31,12 @@ class Evidence:
     labels: Sequence[str]
     free: list[str]
     single: dict[str, str | None]  # by role; None where the user has declined it
+    id: tuple[str, ...] | None = None  # empty where the user has declined it
     reasons: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     opinions: list[str] = field(default_factory=list)
     giveaways: list[str] = field(default_factory=list)
+    _flawed_ids: list[str] = field(default_factory=list)
     _codes: dict[str, Codes | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -100,15 +104,40 @@ class Evidence:
                 self.take(codes.name, SUBJECT, "group")
             elif verdict is True and (flaws := id_flaws(codes)):
                 self.take(codes.name, f"looks like an id, but {flaws}")
+                self._flawed_ids.append(codes.name)
             elif verdict is True:
-                self.take(codes.name, "looks like an id", "id")
+                self.take(codes.name, "looks like an id")
+                self.id = (codes.name,) if self.id is None else self.id
+
+    def find_visits(self) -> None:
+        """Where no column names the rows, the subject and the visit may do so together."""
+        if self.id is not None:
+            return
+        unused = [name for name in self.reasons if name not in (*self.single.values(), *self.opinions)]
+        names = [name for name in self.table.names if name in (*self.free, *unused)]
+        for subject in filter(None, [self.single["group"]] if "group" in self.single else self._flawed_ids):
+            # An id that comes twice with two dates may be a slip, which the user should hear of.
+            unfit = ("empty",) if "group" in self.single else ("empty", "date")
+            others = [name for name in names if name != subject and self.table.column(name).kind not in unfit]
+            if occasions := find_occasions(self.table, subject, others):
+                self.id = tuple(name for name in self.table.names if name in (subject, *occasions))
+                for name in occasions:
+                    self.take(name, OCCASION)
+                if "group" not in self.single:  # few subjects have come twice so far
+                    self.take(subject, SUBJECT, "group")
+                return
 
     def find_subjects(self, features: Sequence[str], needs_one: bool) -> None:
         """`features` are those already settled. Where a kind of input `needs_one`, any candidate is asked."""
         comparison = Comparison(self.table, [*features, *self.free], self.given)
-        found = find_subjects(self._coded(), comparison)
+        parts = self._id_parts()
+        found = find_subjects([*self._coded(), *parts], comparison)
         for name in filter(None, [found.group, *found.others]):
             self.take(name, SUBJECT, "group")
+        # What is left of an id without its visit is the subject.
+        likely = [one for one in parts if len(parts) == 1 or one.name in found.doubtful]
+        if "group" not in self.single and likely and len(likely[0].sizes) >= FEWEST_SUBJECTS:
+            self.take(likely[0].name, SUBJECT, "group")
         if "group" in self.single:
             return
         if found.doubtful:
@@ -167,6 +196,14 @@ class Evidence:
     def _coded(self) -> list[Codes]:
         self._codes |= {name: Codes.of(self.table, name) for name in self.free if name not in self._codes}
         return [codes for name in self.free if (codes := self._codes[name]) and codes.filled]
+
+    def _id_parts(self) -> list[Codes]:
+        """The columns of a named id that could be the subject."""
+        names = [name for name in self.id or () if _is_readable(self.table, name)]
+        if len(names) < 2:
+            return []
+        parts = (Codes.of(self.table, name) for name in names if occasion_rank(self.table, name) is None)
+        return [codes for codes in parts if codes and codes.repeats]
 
     def _is_constant(self, name: str) -> bool:
         """One value beside empty cells is not constant: it may be a ticked box."""

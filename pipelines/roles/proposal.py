@@ -1,6 +1,6 @@
 """The one place that decides what each column is for, on every page, in the API, the commands and Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pipelines.inputs.kind import InputKind
@@ -26,7 +26,8 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     stated = {role: name for role in SINGLE_ROLES if (name := getattr(said, role)) is not None}
     named = {role: table.find(name) if name else None for role, name in stated.items()}
     own = find_columns(table, said.probabilities)
-    taken = {*labels, *named.values(), *own}
+    ids = None if said.id is None else _in_table_order(table, said.id or ())
+    taken = {*labels, *named.values(), *(ids or ()), *own}
     usable = [name for name in table.names if name not in taken and name not in ignore]
     claimed = set(chosen) if said.features is not None else kind.claim(usable)
     declared = {*keep, *categorical, *numeric, *text, *(claimed or ())}
@@ -36,7 +37,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
         table.read_columns(free)
     labels = labels or likely_labels(table, free)
 
-    evidence = Evidence(table, labels, [name for name in free if name not in labels], named)
+    evidence = Evidence(table, labels, [name for name in free if name not in labels], named, ids)
     evidence.drop_unreadable()
     evidence.find_opinions(
         [name for name in table.names if name not in taken and name not in labels], is_open
@@ -56,6 +57,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
         name for name in usable if name in declared and name not in {*categorical, *text, *evidence.opinions}
     ]
     evidence.find_subjects(settled, kind.has_subjects)
+    evidence.find_visits()
     if is_open:
         evidence.find_giveaways(alone=not (declared or images))
 
@@ -71,6 +73,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     roles = Roles(
         labels,
         tuple(name for name in table.names if name in wanted and name not in opinions),
+        id=evidence.id or (),
         categorical=categorical,
         numeric=numeric,
         positive=positive,
@@ -108,6 +111,11 @@ def propose_for_experts(table: Table, said: RoleOptions, kind: InputKind) -> Pro
     # A text is there to be read. If it tells the label, the admin is asked before any survey opens.
     shown = {*roles.text, *safe_to_show(table, [name for name in filled if name not in roles.text], roles)}
     return replace(proposal, roles=replace(roles, shown=tuple(name for name in filled if name in shown)))
+
+
+def _in_table_order(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    found = _find(table, [names] if isinstance(names, str) else names)
+    return tuple(name for name in table.names if name in found)
 
 
 def _find(table: Table, names: Iterable[str]) -> tuple[str, ...]:

@@ -10,7 +10,8 @@ from pipelines.inputs.kind import InputKind
 from pipelines.inputs.texts.kind import Texts
 from pipelines.options import Options, option
 
-SINGLE_ROLES = ("id", "group", "rater", "split")
+SINGLE_ROLES = ("group", "rater", "split")
+NAMING_ROLES = ("id", *SINGLE_ROLES)  # those that can be declined
 NEAR_COPIES = "Some rows are near-copies of each other, so each such set stays in one fold."
 Ordered = Sequence[str] | Mapping[str, bool | Sequence[str]] | Literal[False] | None
 
@@ -20,8 +21,11 @@ class RoleOptions(Options):
     """Whatever is left out is proposed. False says that no column has the role."""
 
     label: Sequence[str] = option((), "Label", "The column(s) of given labels.", metavar="COL")
-    id: str | Literal[False] | None = option(
-        None, "Row id", "Names each row; copied to the result.", metavar="COL"
+    id: Sequence[str] | Literal[False] | None = option(
+        None,
+        "Row id",
+        "Name each row, as record and visit do; copied to the result.",
+        metavar="COL",
     )
     group: str | Literal[False] | None = option(
         None, "Subject group", "The subject, whose rows stay in one fold.", metavar="COL"
@@ -73,7 +77,7 @@ class Roles:
 
     labels: tuple[str, ...]
     features: tuple[str, ...]
-    id: str | None = None
+    id: tuple[str, ...] = ()  # in table order; together they name each row, and one may be the group too
     group: str | None = None
     rater: str | None = None
     categorical: tuple[str, ...] = ()  # read as categories, whatever they look like
@@ -93,7 +97,7 @@ class Roles:
         """A proposal may fall short of this; an audit may not."""
         if not self.labels:
             raise InputError("Choose at least one label column.")
-        others = {"a feature": self.features, "the id": [self.id], "the group": [self.group]}
+        others = {"a feature": self.features, "the id": self.id, "the group": [self.group]}
         others |= {"the rater": [self.rater], "the split": [self.split], "shown to experts": self.shown}
         others["a text to learn from"] = self.text
         for name in self.probabilities:
@@ -109,8 +113,8 @@ class Roles:
                 f"Column {used[0]!r} is another opinion on a label, so neither the model nor the experts may "
                 "see it. If it is a measurement, make it a feature on the dataset's columns."
             )
-        if self.id in self.features:
-            raise InputError(f"Column {self.id!r} cannot be both the id and a feature.")
+        if both := set(self.id) & set(self.features):
+            raise InputError(f"Column {both.pop()!r} cannot be both the id and a feature.")
         if both := set(self.categorical) & set(self.numeric):
             raise InputError(f"Column {both.pop()!r} cannot be both categorical and numeric.")
         if both := set(self.text) & {*self.categorical, *self.numeric}:

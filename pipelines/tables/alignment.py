@@ -10,7 +10,7 @@ from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.tables.remarks import file_remarks, number_remarks
 from pipelines.tables.spellings import Categories, fold, fold_truth, matching_names, shorten, some
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_categories, read_classes, read_ids, read_numbers
+from pipelines.tables.values import id_cells, read_categories, read_classes, read_ids, read_numbers
 
 
 def corrected_labels(table: Table, data: LabelledData) -> dict[str, np.ndarray]:
@@ -41,8 +41,8 @@ def new_rows(
         else:
             features[str(name)] = read_numbers(table, own_name)
             remarks += number_remarks(table, own_name)
-    name = _id_column(table, data)  # new rows may repeat an id, as follow-up visits do
-    ids = table.text(name).str.strip() if name else None
+    names = _id_columns(table, data)  # new rows may repeat an id, as follow-up visits do
+    ids = id_cells(table, names) if names else None
     return LabelledData(pd.DataFrame(features), (), ids), remarks
 
 
@@ -61,13 +61,14 @@ def _own_names(table: Table, names: Sequence[str], other_names: Mapping[str, Seq
     return list(taken)
 
 
-def _id_column(table: Table, data: LabelledData) -> str | None:
-    return None if data.ids is None else next(iter(matching_names(str(data.ids.name), table.names)), None)
+def _id_columns(table: Table, data: LabelledData) -> list[str]:
+    """Those that the table has."""
+    return [name for part in data.id_parts for name in matching_names(str(part.name), table.names)[:1]]
 
 
 def _matching_rows(table: Table, data: LabelledData) -> np.ndarray:
-    if name := _id_column(table, data):
-        ids = read_ids(table, name)
+    if _id_columns(table, data):  # half an id would match the wrong visits, so `find` insists on each column
+        ids = read_ids(table, [table.find(str(part.name)) for part in data.id_parts])
         rows = pd.Index(data.ids).get_indexer(ids)
         if (rows < 0).any():
             row = int(rows.argmin())

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from pipelines.errors import InputError
 from pipelines.labelled import LabelColumn
+from pipelines.row_ids import join_ids
 from pipelines.tables.limits import FEW_CLASSES, MAX_CATEGORIES, MAX_CLASSES, MAX_PROBABILITIES
 from pipelines.tables.spellings import (
     TRUTHS,
@@ -135,19 +137,32 @@ def read_numbers(table: Table, name: str) -> np.ndarray:
     return np.require(column.numbers, requirements="W")
 
 
-def read_ids(table: Table, name: str) -> pd.Series:
-    ids = pc.utf8_trim_whitespace(table.strings(name)).to_pandas().rename(name)
+def id_cells(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({name: pc.utf8_trim_whitespace(table.strings(name)).to_pandas() for name in names})
+
+
+def read_ids(table: Table, names: str | Sequence[str]) -> pd.Series:
+    """One text a row, and no two alike. Of several columns, some may be empty."""
+    names = [names] if isinstance(names, str) else names
+    ids, several = join_ids(id_cells(table, names)), len(names) > 1
+    where = f"columns {some(names)}" if several else f"column {shorten(names[0])}"
     if (blank := ids == "").any():
         raise InputError(
-            f"Id column {shorten(name)} is empty on {table.place(blank.argmax())}. "
+            f"Id {where} {'are' if several else 'is'} empty on {table.place(blank.argmax())}. "
             "Fill it in, or do without an id column."
         )
     if (repeated := ids.duplicated()).any():
         second = repeated.argmax()
         first = (ids == ids[second]).argmax()
+        remedy = (
+            "Add the column that tells them apart to the id, or remove one of them."
+            if several
+            else "If one subject has several rows, make this column the group instead, "
+            "or add the visit to the id."
+        )
         raise InputError(
-            f"Id {shorten(ids[second])} in column {shorten(name)} is on {table.place(first)} and again on "
-            f"{table.place(second)}. If one subject has several rows, make this column the group instead."
+            f"Id {shorten(ids[second])} in {where} is on {table.place(first)} and again on "
+            f"{table.place(second)}. {remedy}"
         )
     return ids
 

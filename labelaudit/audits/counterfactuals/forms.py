@@ -13,6 +13,7 @@ from pipelines.explain.counterfactuals.wording import (
     range_texts,
     value_text,
 )
+from pipelines.row_ids import JOINT
 from pipelines.tables.dictionary.record import Display
 
 FREEDOMS = {"": "May change", "fixed": "Fixed", "up": "Only up", "down": "Only down"}
@@ -97,7 +98,7 @@ class RowForm(forms.Form):
 
     def __init__(self, store: Store, data: Any = None) -> None:
         super().__init__(data)
-        self.store, self.id_name = store, store.run.roles.id
+        self.store, self.id_name = store, JOINT.join(store.run.roles.id)
         self.fields["subject"].label = f"Find by {self.id_name}" if self.id_name else "Go to row"
 
     def clean_subject(self) -> int:
@@ -105,6 +106,8 @@ class RowForm(forms.Form):
         if not self.id_name:
             return forms.IntegerField(min_value=1, max_value=rows).clean(wanted)
         row = self.store.row_with_id(wanted)
+        if row is None and len(self.store.run.roles.id) > 1:
+            row = self.store.row_with_id(JOINT.join(map(str.strip, wanted.split(JOINT.strip()))))
         if row is None:
             raise forms.ValidationError(f"No row has this {self.id_name}.")
         return row + 1

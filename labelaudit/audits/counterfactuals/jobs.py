@@ -84,7 +84,7 @@ def analyse(progress: Progress, *, analysis_id: int) -> Outcome:
         data, label, search, predictors, folds, lambda done, step: progress(0.9 * done, step)
     )
     progress(0.9, "drawing the charts")
-    lines = counterfactual_lines(search, result.found, [] if data.ids is None else [data.ids])
+    lines = counterfactual_lines(search, result.found, data.id_parts)
     *general, settings = method_paragraphs(search, store.subject, {})
     stored = section_files(analysis.request.section, global_section(data, label, search, result))
     stored |= section_files(
@@ -110,12 +110,13 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
     new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()), store.other_names)
     points = columns.to_matrix(new.features)
     guesses = [
-        each for name in (roles.group, roles.id) if name for each in (name, *store.other_names.get(name, ()))
+        each for name in (roles.group, *roles.id) if name for each in (name, *store.other_names.get(name, ()))
     ]
     subject = _column(table, analysis.request.subject, guesses)
     repeats = bool(subject) and table.text(subject).duplicated().any()
     time = _column(table, analysis.request.time, _date_columns(table) if repeats else [])
-    copied = {name: table.text(name).str.strip().rename(name) for name in (subject, time) if name}
+    ids = [_column(table, "", [name]) for name in roles.id if len(roles.id) > 1]
+    copied = {name: table.text(name).str.strip().rename(name) for name in (subject, *ids, time) if name}
 
     probabilities = predictor.predict_matrix(points)
     rows = np.flatnonzero(probabilities.argmax(axis=1) != search.desired)

@@ -75,7 +75,7 @@ def attach_images(dataset: Dataset, admin: User, zipped: File) -> None:
     if not is_zipfile(zipped):
         raise InputError("This is not a zip file. Pack the images into one and upload that.")
     with files.drafted(zipped.chunks()) as upload, transaction.atomic():
-        images = dataset.image_sets.create(id_column=dataset.roles.id)
+        images = dataset.image_sets.create(id_columns=dataset.roles.id)
         files.save(images.scope, IMAGES, upload)
         enqueue(images.scope, "images", FIRST_CHECK, {"image_set_id": images.pk}, "Checking the images")
         record(dataset, admin, "uploaded images")
@@ -87,15 +87,15 @@ def match_images_again(dataset: Dataset) -> list[str]:
         return []
     stale = [
         one
-        for one in dataset.image_sets.exclude(id_column=dataset.roles.id)
-        if files.exists(one.scope, IMAGES)
+        for one in dataset.image_sets.all()
+        if one.id_columns != dataset.roles.id and files.exists(one.scope, IMAGES)
     ]
     for images in stale:
         Job.objects.filter(scope=images.scope).delete()
         files.delete(images.scope, IMAGE_INDEX)
-        ImageSet.objects.filter(pk=images.pk).update(id_column=dataset.roles.id, summary=None, error="")
+        ImageSet.objects.filter(pk=images.pk).update(id_columns=dataset.roles.id, summary=None, error="")
         enqueue(images.scope, "images", "again", {"image_set_id": images.pk}, "Matching the images again")
-    return [f"The images are being matched again, by “{dataset.roles.id}”."] if stale else []
+    return [f"The images are being matched again, by “{'_'.join(dataset.roles.id)}”."] if stale else []
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from pipelines.inputs.kinds import Input, recognise
 from pipelines.options import Options, option
 from pipelines.roles.facts import ColumnFacts
 from pipelines.roles.grades import FEWEST_GRADES, MOST_GRADES, find_grading
-from pipelines.roles.record import SINGLE_ROLES, Roles
+from pipelines.roles.record import NAMING_ROLES, SINGLE_ROLES, Roles
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Display
 
 ROLES = {
@@ -50,6 +50,9 @@ class ColumnChange(Options):
         | None
     ) = None
     probability_of: str | None = option(None, "Class", "Of a probability. If empty, the name has to tell it.")
+    subject: bool | None = option(
+        None, "Subject group too", "Of one of an id's several columns: whether it names the subject."
+    )
     shown: bool | None = option(None, "Shown", "Whether experts see the column.")
     positive: str | None = option(None, "Positive class", "Of a label with two classes.")
     ordered: bool | Sequence[str] | None = option(
@@ -77,6 +80,7 @@ class ColumnChoice:
     gives_away: bool = False
     error: str = ""
     probability_of: str = ""
+    subject: bool = False  # counts for one of several id columns
     is_ordered: bool = False
     scale: tuple[str, ...] = ()  # offered on the page even while it is not ordered
 
@@ -91,6 +95,10 @@ class ColumnChoice:
     @property
     def off_scale(self) -> list[str]:
         return [name for name in self.about.class_names if name not in self.scale] if self.scale else []
+
+    @property
+    def is_subject(self) -> bool:
+        return self.role == "group" or (self.role == "id" and self.subject)
 
     @property
     def single_role(self) -> str:
@@ -110,7 +118,7 @@ class ColumnChoice:
     @property
     def decision(self) -> str:
         """Why it is no feature, if the admin has not made it one."""
-        if not self.reason or self.single_role not in ("ignored", *SINGLE_ROLES):
+        if not self.reason or self.single_role not in ("ignored", *NAMING_ROLES):
             return ""
         return f"{'Left out' if self.role == 'ignored' else 'No feature,'} because it {self.reason}."
 
@@ -159,6 +167,7 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     probability_of=roles.probabilities.get(name, ""),
                     is_ordered=name in roles.ordered if name in roles.labels else about.is_graded,
                     scale=roles.ordered.get(name, tuple(about.scale)),
+                    subject=name == roles.group,
                     is_opinion=name in dataset.proposal.opinions,
                     error=about.problems["label"] if name in roles.labels else "",
                     gives_away=name in (*proposed.features, *dataset.proposal.giveaways)
@@ -175,19 +184,24 @@ def changed(
     """The choices with exactly these labels and with these changes, each with what is wrong with it."""
     if unknown := {*labels, *changes} - {choice.title for choice in choices}:
         raise InputError(f"The table has no column {min(unknown)!r}.")
-    taken = {_single(change.role or "") for change in changes.values()} & set(SINGLE_ROLES)
+    changes = _keeping_id(choices, changes)
+    taken = {_single(change.role or "") for change in changes.values()} & set(NAMING_ROLES)
+    taken |= {"group" for change in changes.values() if change.subject}
     after: list[ColumnChoice] = []
     for choice in choices:
         change = changes.get(choice.title, ColumnChange())
         if choice.title in labels and change.role:
             raise InputError(f"Column {choice.title!r} cannot be a label and have another role.")
-        role = change.role or ("ignored" if choice.single_role in ("label", *taken) else choice.role)
+        subject = choice.subject and "group" not in taken if change.subject is None else change.subject
+        left = "group" if choice.role == "id" and subject else "ignored"
+        role = change.role or (left if choice.single_role in ("label", *taken) else choice.role)
         role = "label" if choice.title in labels else role
         texts = {key: text.strip() for key in DISPLAY_LENGTHS if (text := getattr(change, key)) is not None}
         shown = choice.shown and role in (choice.role, *FEATURES) if change.shown is None else change.shown
         choice = replace(
             choice,
             role=role,
+            subject=subject,
             shown=shown and role != "probability",
             probability_of=choice.probability_of
             if change.probability_of is None
@@ -195,9 +209,29 @@ def changed(
             positive=change.positive or choice.positive,
             display=replace(choice.display, **texts),
         )
-        choice = replace(choice, error=_error(choice, after))
-        after.append(_with_order(choice, change.ordered) if role == "label" and not choice.error else choice)
-    return after
+        after.append(choice)
+    ids = [one for one in after if one.role == "id"]
+    if len(ids) == 1 and ids[0].about.problems["id"] and "id" not in taken:  # the rest of its id has gone
+        rest = replace(ids[0], role="group" if ids[0].subject else "ignored")
+        after = [rest if one is ids[0] else one for one in after]
+    after = [replace(one, error=_error(one, after[:place], len(ids))) for place, one in enumerate(after)]
+    orders = {title: change.ordered for title, change in changes.items()}
+    return [
+        _with_order(one, orders.get(one.title)) if one.role == "label" and not one.error else one
+        for one in after
+    ]
+
+
+def _keeping_id(choices: list[ColumnChoice], changes: Mapping[str, ColumnChange]) -> dict[str, ColumnChange]:
+    """To name a part of the id as the subject group does not take the id apart."""
+    parts = {one.title for one in choices if one.role == "id"}
+    stays = len(parts) > 1 and not any(change.role == "id" for change in changes.values())
+    return {
+        title: replace(change, role=None, subject=True)
+        if stays and title in parts and change.role == "group"
+        else change
+        for title, change in changes.items()
+    }
 
 
 def roles_of(choices: list[ColumnChoice]) -> Roles:
@@ -212,12 +246,12 @@ def roles_of(choices: list[ColumnChoice]) -> Roles:
             for name in choice.names
         )
 
-    id, group, rater, split = (next(iter(having(role)), None) for role in SINGLE_ROLES)
+    rater, split = (next(iter(having(role)), None) for role in ("rater", "split"))
     return Roles(
         labels=having("label"),
         features=having(*FEATURES),
-        id=id,
-        group=group,
+        id=having("id"),
+        group=next((one.title for one in choices if one.is_subject), None),
         rater=rater,
         split=split,
         test_only=bool(split and having("test_split", "probability")),
@@ -262,14 +296,19 @@ def _role(about: ColumnFacts, roles: Roles) -> str:
         return "text"
     if about.name in roles.features:
         return "category" if roles.is_categorical(about.name, about.kind) else "number"
+    if about.name in roles.id:
+        return "id"
     return next((role for role in SINGLE_ROLES if getattr(roles, role) == about.name), "ignored")
 
 
-def _error(choice: ColumnChoice, earlier: list[ColumnChoice]) -> str:
+def _error(choice: ColumnChoice, earlier: list[ColumnChoice], id_columns: int) -> str:
     if choice.role not in dict(choice.offered_roles):
         return f"Choose a role for “{choice.title}”."
-    if problem := choice.about.problems.get(choice.single_role):
+    is_part = choice.role == "id" and id_columns > 1
+    if not is_part and (problem := choice.about.problems.get(choice.single_role)):
         return problem
+    if choice.is_subject and any(other.is_subject for other in earlier):
+        return f"Only one column can be the subject group. Give “{choice.title}” another role."
     if choice.single_role in SINGLE_ROLES and any(
         other.single_role == choice.single_role for other in earlier
     ):

@@ -25,7 +25,7 @@ from labelaudit.audits.records import Verdict
 from pipelines.errors import InputError
 from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
-from pipelines.roles.record import NEAR_COPIES, SINGLE_ROLES, RoleOptions, Roles
+from pipelines.roles.record import NAMING_ROLES, NEAR_COPIES, SINGLE_ROLES, RoleOptions, Roles
 
 
 class UndecidedError(InputError):
@@ -68,6 +68,7 @@ def confirm_columns(
         images = bool(chosen.id and (not chosen.features or (dataset.roles and dataset.roles.images)))
     images = images and not chosen.probabilities  # nothing is trained
     replace(chosen, images=images).check()
+    _check_id(dataset, chosen)
     if images and not dataset.images:
         notices.append("The model will learn from images. Attach them before you launch.")
     roles, on_hiding = _without_stale_ticks(dataset, before, after, images)
@@ -86,6 +87,14 @@ def confirm_columns(
         record(dataset, admin, "confirmed the column roles")
         notices += match_images_again(dataset)
     return notices + on_model + on_opinions + on_hiding
+
+
+def _check_id(dataset: Dataset, roles: Roles) -> None:
+    """The preview knows only whether each column names the rows alone."""
+    from pipelines.tables.values import read_ids
+
+    if len(roles.id) > 1:
+        read_ids(load_table(dataset), roles.id)
 
 
 def _list_classes(dataset: Dataset, labels: Sequence[str]) -> None:
@@ -124,7 +133,7 @@ def _proposed_anew(
     assert dataset.proposal
     earlier = dataset.proposal
     was = dataset.roles or earlier.roles
-    chosen = {title for title, change in changes.items() if change.role}
+    chosen = {title for title, change in changes.items() if change.role or change.subject is not None}
     if kind == dataset.input and set(wanted.labels) == set(was.labels) and not chosen:
         return before, []
     from pipelines.roles.proposal import propose_for_experts  # needs pandas, which most pages can do without
@@ -142,9 +151,15 @@ def _proposed_anew(
         for role in SINGLE_ROLES
         if {getattr(wanted, role), getattr(was, role)} & decided
     }
-    used = {*wanted.labels, *wanted.features, *single.values(), *wanted.probabilities}
+    has_id = bool({*wanted.id, *was.id} & decided)
+    if any(change.subject is False for change in changes.values()) or (
+        has_id and dataset.roles and len(was.id) > 1 and wanted.id == was.id
+    ):
+        single["group"] = wanted.group or False
+    used = {*wanted.labels, *wanted.features, *wanted.id, *single.values(), *wanted.probabilities}
     said = RoleOptions(
         label=wanted.labels,
+        id=wanted.id if has_id else None,
         ignore=sorted(decided - used),
         categorical=[name for name in wanted.categorical if name in decided],
         numeric=[name for name in wanted.numeric if name in decided],
@@ -166,6 +181,7 @@ def _proposed_anew(
             choice = replace(choice, role=new.role, shown=choice.shown and new.role in FEATURES)
         if new.is_opinion and not choice.is_opinion:
             choice = replace(choice, shown=False)
+        choice = replace(choice, subject=new.subject)
         question = new.question or choice.question
         current.append(replace(choice, reason=new.reason, question=question, is_opinion=new.is_opinion))
     return current, notices
@@ -208,7 +224,7 @@ def _without_stale_ticks(
             continue
         # A tick that was set for other roles is not a decision to show the column now.
         outdated = old.shown and (new_labels or old.role != new.role)
-        if outdated and (new.title not in safe or (new.single_role in SINGLE_ROLES and old.role != new.role)):
+        if outdated and (new.title not in safe or (new.single_role in NAMING_ROLES and old.role != new.role)):
             hidden.append(new.title)
         elif new.title not in safe and not allowed.get(new.title):
             risky.append(new.title)

@@ -13,6 +13,8 @@ from pipelines.errors import InputError
 from pipelines.inputs.images.summary import Picture
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pipelines.tables.table import Table
 
 UPLOAD, TABLE, SAMPLE = "upload", "table.arrow", "sample.arrow"
@@ -30,6 +32,12 @@ def load_other_table(dataset_id: int) -> "Table":
     if dataset := Dataset.objects.filter(pk=dataset_id, roles__isnull=False).first():
         return load_table(dataset)
     raise InputError("That dataset is gone. Choose again.")
+
+
+def image_ids(images: ImageSet, table: "Table") -> "pd.DataFrame":
+    from pipelines.tables.values import id_cells
+
+    return id_cells(table, [table.find(name) for name in images.id_columns])
 
 
 def load_pictures(images: ImageSet) -> dict[str, list[Picture]] | None:

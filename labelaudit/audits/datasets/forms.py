@@ -71,8 +71,11 @@ class ReadOptionsForm(OptionsForm):
 def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[str], dict[str, ColumnChange]]:
     """The labels and the changes on a submitted page. As a Django form, 2,000 columns would take seconds."""
     labels, changes = [], {}
+    # Whoever names a column of the id names them all.
+    id_grows = any(data.get(f"role-{n}") == "id" != choice.role for n, choice in enumerate(current))
     for index, choice in enumerate(current):
         role, shown = data.get(f"role-{index}", choice.role), f"shown-{index}" in data
+        subject = f"subject-{index}" in data
         labels += [choice.title] * (role == "label")
         posted: dict[str, Any] = {
             key: data.get(f"{key}-{index}", "").replace("\0", "") for key in DISPLAY_LENGTHS
@@ -80,8 +83,9 @@ def posted_columns(current: list[ColumnChoice], data: QueryDict) -> tuple[list[s
         # The answer to a question is a choice, even if it is the role that the column had before.
         is_left = role in ("label", UNDECIDED) or (role == choice.role and f"asked-{index}" not in data)
         changes[choice.title] = ColumnChange(
-            role=None if is_left else role,  # type: ignore[arg-type]
+            role=None if is_left and not (id_grows and role == "id") else role,  # type: ignore[arg-type]
             shown=None if (role, shown) == (choice.role, choice.shown) else shown,
+            subject=subject if role == "id" and subject != choice.subject else None,
             probability_of=data.get(f"class-{index}", "").replace("\0", ""),
             positive=data.get(f"positive-{index}"),
             ordered=_posted_order(data, index),

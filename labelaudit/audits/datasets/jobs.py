@@ -11,6 +11,7 @@ from labelaudit.audits.datasets.files import (
     SAMPLE,
     TABLE,
     UPLOAD,
+    image_ids,
     load_table,
     open_images,
 )
@@ -63,7 +64,7 @@ def check_images(progress: Progress, *, image_set_id: int) -> Outcome:
     images = ImageSet.objects.get(pk=image_set_id)
     table = load_table(images.dataset)
     with open_images(images) as archive:
-        summary, index = check_archive(archive, table.text(table.find(images.id_column)), progress)
+        summary, index = check_archive(archive, image_ids(images, table), progress)
     stored = {IMAGE_INDEX: json.dumps(index).encode()}
     return Outcome(stored, lambda: ImageSet.objects.filter(pk=image_set_id).update(summary=summary))
 

@@ -59,7 +59,7 @@ def build_export(run: Run, name: str, progress: Progress = silent) -> tuple[byte
         converted = table_to_csv(table)
         return converted.content, WrittenFile(False, converted.notes)
     roles = run.roles
-    codes = {*roles.labels, *roles.categorical, roles.id or "", roles.group or "", roles.rater or ""}
+    codes = {*roles.labels, *roles.categorical, *roles.id, roles.group or "", roles.rater or ""}
     return table_to_xlsx(table, codes, progress), WrittenFile(False, [])
 
 
@@ -116,8 +116,8 @@ def _answers(run: Run) -> pd.DataFrame:
 
 
 def _with_ids(lines: pd.DataFrame, run: Run) -> pd.DataFrame:
-    ids = files.load_text_column(run, "ids")
-    if ids is not None:
+    columns = files.load_id_columns(run)
+    for _, ids in [] if columns is None else reversed(list(columns.items())):
         name = f"{ids.name} (id)" if ids.name in lines else ids.name
         lines.insert(list(lines).index("row") + 1, name, ids.iloc[lines["row"].astype(int) - 1].to_numpy())
     return lines

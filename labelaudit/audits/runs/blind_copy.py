@@ -10,7 +10,7 @@ import numpy as np
 
 from labelaudit.accounts.models import name_key
 from labelaudit.audits.datasets.examples import shown_examples
-from labelaudit.audits.datasets.files import SAMPLE, load_pictures, load_table, open_images
+from labelaudit.audits.datasets.files import SAMPLE, image_ids, load_pictures, load_table, open_images
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening, SentCounts
 from labelaudit.audits.runs import files
@@ -31,6 +31,7 @@ from pipelines.inputs.kinds import Input
 from pipelines.progress import Progress
 from pipelines.roles.data import is_categorical, read_features
 from pipelines.roles.record import Roles
+from pipelines.row_ids import file_stems
 from pipelines.tables.readable import readable
 from pipelines.tables.table import Table
 from surveys import api as surveys
@@ -116,8 +117,8 @@ def look_ahead(dataset: Dataset) -> tuple[Screening, str]:
     table = load_table(dataset) if images else load_table(dataset, SAMPLE)
     row, pictures, addresses = 0, [], []
     if images and images.summary:
-        ids, first = table.text(table.find(images.id_column)), images.summary.previews[0].id
-        row = list(map(comparable, ids)).index(first)
+        ids, first = image_ids(images, table), images.summary.previews[0].id
+        row = list(map(comparable, file_stems(ids))).index(first)
         addresses = [
             f"data:image/webp;base64,{one.webp}" for one in images.summary.previews if one.id == first
         ]

@@ -22,6 +22,7 @@ from pipelines.audit.settings import OWN
 from pipelines.inputs.pretrained.record import Pretrained
 from pipelines.labelled import Contents, LabelColumn, LabelledData
 from pipelines.roles.order import on_scale
+from pipelines.row_ids import join_ids
 
 
 def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, bytes]:
@@ -41,7 +42,7 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
         {"name": one.name, "classes": one.classes, "positive": one.positive, "scale": one.scale}
         for one in data.labels
     ]
-    frames = {"features": data.features, "ids": data.ids, "raters": data.raters}
+    frames = {"features": data.features, "ids": data.id_columns, "raters": data.raters}
     contents = {}
     if data.contents:
         frames["texts"] = data.contents.texts
@@ -76,7 +77,7 @@ def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
     return LabelledData(
         features=_load_frame(run, "features").reindex(rows) if with_features else pd.DataFrame(),
         labels=load_labels(run),
-        ids=load_text_column(run, "ids"),
+        id_columns=load_id_columns(run),
         groups=arrays.get("groups"),
         cautions=tuple(map(str, arrays.get("cautions", ()))),
         raters=load_text_column(run, "raters"),
@@ -96,8 +97,12 @@ def load_models(run: Run) -> list[Pretrained]:
 
 
 def load_text_column(run: Run, name: str) -> pd.Series | None:
-    """The "ids" or the "raters", if the dataset has them."""
-    return _load_frame(run, name).iloc[:, 0] if files.exists(run.scope, f"{name}.arrow") else None
+    """The "ids" or the "raters", one text a row, if the dataset has them."""
+    return join_ids(_load_frame(run, name)) if files.exists(run.scope, f"{name}.arrow") else None
+
+
+def load_id_columns(run: Run) -> pd.DataFrame | None:
+    return _load_frame(run, "ids") if files.exists(run.scope, "ids.arrow") else None
 
 
 def load_folds(run: Run, position: int) -> np.ndarray:

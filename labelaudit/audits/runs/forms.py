@@ -180,7 +180,7 @@ class ComparisonForm(forms.Form):
         assert preview
         self.bundles, bundled = run.input.bundles(roles.features), run.input.bundled(roles.features)
         super().__init__(data, initial={"features": [*self.bundles, *roles.features]})
-        excluded = {*roles.labels, roles.id, roles.group, roles.rater, roles.split, *roles.opinions}
+        excluded = {*roles.labels, *roles.id, roles.group, roles.rater, roles.split, *roles.opinions}
         usable = [
             column.name
             for column in preview.columns

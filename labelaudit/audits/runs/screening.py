@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from labelaudit.audits.datasets.files import load_pictures, open_images
+from labelaudit.audits.datasets.files import image_ids, load_pictures, open_images
 from labelaudit.audits.models import Dataset, ImageSet
 from labelaudit.audits.records import Screening
 from pipelines.errors import InputError
@@ -40,7 +40,7 @@ def listed_columns(table: Table, roles: Roles, kind: Input) -> list[str]:
 
 def newest_images(dataset: Dataset, table: Table) -> tuple[ImageSet | None, Pictures]:
     for images in dataset.image_sets.filter(error="").reverse():
-        ids = table.text(table.find(images.id_column))
+        ids = image_ids(images, table)
         index = None if images.is_pending else load_pictures(images)
         if index is None:  # a quick run can overtake the check, and must not open without the images
             with suppress(*[InputError] * images.is_pending), open_images(images) as archive:

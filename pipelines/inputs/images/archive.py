@@ -13,6 +13,7 @@ from pipelines.inputs.images.matches import comparable, is_clutter, match_files,
 from pipelines.inputs.images.pixels import is_grey, read_pixels, shown_size, to_webp
 from pipelines.inputs.images.summary import ImageSummary, Picture, Thumbnail
 from pipelines.progress import Progress, silent
+from pipelines.row_ids import file_stems
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_IMAGES_PER_ROW = 20
@@ -22,9 +23,15 @@ Index = dict[str, list[Picture]]  # each id's files, in the order in which they 
 
 
 def check_archive(
-    archive: ZipFile, id_column: pd.Series, progress: Progress = silent
+    archive: ZipFile, id_columns: pd.DataFrame, progress: Progress = silent
 ) -> tuple[ImageSummary, Index]:
-    ids = [comparable(text) for text in id_column]
+    stems = file_stems(id_columns)
+    ids = [comparable(text) for text in stems]
+    if id_columns.shape[1] > 1 and (twice := stems.duplicated()).any():
+        raise InputError(
+            f"The images of two rows would both be named {ids[twice.argmax()]}. "
+            "Add a column with a code for each row, and make that the id."
+        )
     names_by_id: Index = defaultdict(list)
     previews: list[Thumbnail] = []
     entries = {entry.filename for entry in archive.infolist() if not entry.is_dir()}
@@ -36,7 +43,7 @@ def check_archive(
         raise InputError(f"{problems[0]} Put the images in one folder and start each name with its id.")
     if not matches:
         raise InputError(
-            f"No file in the zip is named after a value of “{id_column.name}”. "
+            f"No file in the zip is named after a value of “{stems.name}”. "
             f"The first row's image would be {ids[0]}.png or {ids[0]}.jpg."
         )
     for done, (name, row_id) in enumerate(matches.items()):
@@ -67,8 +74,8 @@ def check_archive(
     return summary, dict(names_by_id)
 
 
-def pictures_by_row(index: Index, id_column: pd.Series) -> list[list[Picture]]:
-    return [index.get(comparable(text), []) for text in id_column]
+def pictures_by_row(index: Index, id_columns: pd.DataFrame) -> list[list[Picture]]:
+    return [index.get(comparable(text), []) for text in file_stems(id_columns)]
 
 
 def copies_of(archive: ZipFile, pictures: list[Picture]) -> list[bytes]:

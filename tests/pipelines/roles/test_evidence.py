@@ -59,7 +59,7 @@ def test_roles_are_found_under_any_names_in_any_order(seed):
     proposal = propose(table, label=[names["gait"]])
     roles = proposal.roles
     assert not proposal.doubts
-    assert (roles.id, roles.group, roles.split) == (names["number"], names["who"], names["part"])
+    assert (roles.id, roles.group, roles.split) == ((names["number"],), names["who"], names["part"])
     assert roles.opinions == (names["second"],)
     assert set(roles.features) == {names[name] for name in (*MEASURES, "age", "dose")}
 
@@ -97,7 +97,7 @@ def test_measurements_stay_features_however_the_table_is_sorted(rows, order):
 def test_an_id_with_a_slip_is_left_out_and_its_rows_are_named():
     frame = people(np.random.default_rng(0), 30).sort_values("gait").assign(who=[*range(1, 30), 7])
     proposal = propose(frame)
-    assert proposal.roles.features == tuple(MEASURES) and proposal.roles.id is None
+    assert proposal.roles.features == tuple(MEASURES) and not proposal.roles.id
     assert "'7' is on row 7 and again on row 30" in proposal.reasons["who"]
 
 

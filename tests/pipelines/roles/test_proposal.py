@@ -32,7 +32,12 @@ def test_nothing_that_tells_the_label_is_shown_by_default():
         )
     )
     assert roles.shown == ("weight", "smoker")
-    assert (roles.id, roles.group, roles.rater, roles.labels) == ("RowID", "patient", "rater", ("diagnosis",))
+    assert (roles.id, roles.group, roles.rater, roles.labels) == (
+        ("RowID",),
+        "patient",
+        "rater",
+        ("diagnosis",),
+    )
     assert roles.features == ("weight", "smoker", "model probability")
 
 

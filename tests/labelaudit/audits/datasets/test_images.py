@@ -22,7 +22,7 @@ from tests.support.surveying import address, assignment_of
 def dataset(owner, run_jobs):
     dataset = create_dataset(owner, "scans.csv", b"scan,size,label\n007,1,a\n008,2,b\n009,3,a\n")
     run_jobs()
-    dataset.roles = Roles(("label",), ("size",), id="scan")
+    dataset.roles = Roles(("label",), ("size",), id=("scan",))
     dataset.save(update_fields=["roles"])
     return dataset
 

@@ -57,7 +57,7 @@ def test_confirming_saves_roles_and_display_and_leads_to_the_launch(client, uplo
     response = client.post(url, UNTOUCHED | {"name-1": "Body weight", "unit-1": "kg", "positive-5": "u"})
     dataset = Dataset.objects.get()
     assert response.url == reverse("audits:launch", args=[dataset.pk])
-    assert (roles().labels, roles().id, roles().positive) == (("diagnosis",), "id", {"diagnosis": "u"})
+    assert (roles().labels, roles().id, roles().positive) == (("diagnosis",), ("id",), {"diagnosis": "u"})
     assert roles().features == roles().shown == ("weight", "side", "first", "copy")
     assert dataset.display == {"weight": Display("Body weight", "kg")}
     assert 'value="Body weight"' in client.get(url).text
