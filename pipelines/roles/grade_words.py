@@ -30,7 +30,7 @@ def _ladder(*rungs: str) -> dict[str, int]:
     return {plain(word): rank for rank, rung in enumerate(rungs) for word in rung.split()}
 
 
-_NONE = (
+NONE = (
     "none no absent normal healthy negative nil kein keine keiner gesund aucun aucune ninguno ninguna "
     "ausente nenhum nenhuma assente normale geen normaal нет норма 无 正常 なし"
 )
@@ -40,7 +40,7 @@ LADDERS = [
     for rungs in (
         ("very-low", "low niedrig bajo", "normal", "elevated erhöht", "high hoch alto", "very-high"),
         (
-            _NONE,
+            NONE,
             "minimal trace doubtful questionable very-mild minime mínimo mínima",
             "mild slight light minor leicht leichte leichtgradig gering geringgradig léger légère leve "
             "ligero lieve licht lätt łagodny hafif лёгкая лёгкий 轻度 轻 軽度 軽症 경증",
@@ -54,7 +54,7 @@ LADDERS = [
             "critical extreme profound proliferative life-threatening kritisch critique crítico 危重",
         ),
         (
-            _NONE,
+            NONE,
             "very-low sehr-niedrig très-faible muy-bajo",
             "low niedrig gering faible bas basse bajo baja baixo baixa basso bassa laag låg lav niski düşük "
             "низкий низкая 低",

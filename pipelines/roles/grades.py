@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pipelines.roles import grade_words
-from pipelines.roles.words import NEGATIONS, plain
+from pipelines.roles.words import NEGATIONS, listed, plain
 
 FEWEST_GRADES = 3
 MOST_GRADES = 101
@@ -152,7 +152,7 @@ def _is_shared(word: str, classes: list[list[str]]) -> bool:
 
 def _is_nothing(name: str) -> bool:
     spelled = plain(name)
-    return grade_words.LADDERS[0].get(spelled) == 0 or spelled.partition(" ")[0] in NEGATIONS
+    return spelled in listed(grade_words.NONE) or spelled.partition(" ")[0] in NEGATIONS
 
 
 def _by_bands(grades: Sequence[str]) -> Grading | None:
