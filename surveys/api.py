@@ -8,7 +8,7 @@ when a part is handed in, a consensus is recorded or the survey ends. It is a hi
 from surveys.announcements import repeat_announcements
 from surveys.consensus import consensus_counts, consensus_progress, last_recorder, name_recorder
 from surveys.creation import check_panel, create_survey
-from surveys.instructions import examples_in, render_instructions
+from surveys.instructions import examples_in, render_instructions, shown_instructions
 from surveys.lifecycle import (
     cancel_survey,
     close_survey,
@@ -73,6 +73,7 @@ __all__ = [
     "repeat_announcements",
     "replace_expert",
     "resume_survey",
+    "shown_instructions",
     "simulate_answers",
     "stop_survey",
     "survey_of",

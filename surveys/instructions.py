@@ -1,7 +1,9 @@
 """Instructions: Markdown in, safe HTML out. HTML in the text stays text, and no image comes from outside."""
 
+from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator, Mapping
 from urllib.parse import unquote
+from uuid import UUID
 
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
@@ -58,6 +60,18 @@ def store_instructions(survey: Survey, text: str, examples: Mapping[str, bytes])
         text, lambda name: reverse("surveys:example", args=[survey.pk, numbers[name]])
     )
     survey.save(update_fields=["instructions"])
+
+
+def shown_instructions(survey_id: UUID) -> SafeString:
+    """As the experts saw them, with the images inside."""
+    survey = Survey.objects.get(pk=survey_id)
+    html = survey.instructions
+    for example in survey.examples.all():
+        address = reverse("surveys:example", args=[survey.pk, example.number])
+        html = html.replace(
+            f'src="{address}"', f'src="data:image/webp;base64,{b64encode(example.webp).decode()}"'
+        )
+    return mark_safe(html)
 
 
 def _all(tokens: list[Token]) -> Iterator[Token]:

@@ -8,6 +8,8 @@ from django.utils.text import slugify
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import GlobalAnalysis, Study
 from labelaudit.audits.sections import Outline, has_section, load_section
+from pipelines.references import Reference, cited_in
+from surveys import api as surveys
 
 # The pages about one label column, each with its sections. The report has them in this order.
 PLACES = {
@@ -16,6 +18,7 @@ PLACES = {
     "agreement": ("agreement",),
 }
 METHODS = "methods"
+INSTRUCTIONS = "Instructions to the experts"
 
 
 def section_name(run: Run, position: int, part: str) -> str:
@@ -31,7 +34,21 @@ def label_sections(run: Run, position: int, places: Iterable[str] = PLACES) -> l
 
 
 def method_sections(run: Run) -> list[Outline]:
-    return [load_section(run.scope, METHODS), *counterfactual_methods(run)]
+    methods = load_section(run.scope, METHODS)
+    if not (run.survey_id and (shown := surveys.shown_instructions(run.survey_id))):
+        return [methods, *counterfactual_methods(run)]
+    for block in methods["blocks"]:  # 0.1.0 put them in a table
+        if "rows" in block:
+            block["rows"] = [row for row in block["rows"] if row[0] != INSTRUCTIONS]
+    # Their headings go below the section's own.
+    html = shown.replace("<h2>", "<h3>").replace("</h2>", "</h3>")
+    instructions = {"name": "instructions", "title": INSTRUCTIONS, "blocks": [{"kind": "html", "html": html}]}
+    return [methods, instructions, *counterfactual_methods(run)]
+
+
+def references(sections: Iterable[Outline]) -> list[Reference]:
+    blocks = (block for section in sections for block in section["blocks"])
+    return cited_in("\n".join(block.get("text") or block.get("caption", "") for block in blocks))
 
 
 def further_sections(run: Run) -> list[Outline]:

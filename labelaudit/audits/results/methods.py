@@ -1,28 +1,24 @@
 """The methods paragraphs and the record of what produced a result, from the run's own settings."""
 
-import platform
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import version
 
 import pandas as pd
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.panel_methods import panel_sentences
 from labelaudit.audits.runs import files
+from labelaudit.audits.runs.recipe import Recipe, load_recipe, software
 from pipelines.audit.estimates import DRAWS
 from pipelines.audit.findings.wording import counted
-from pipelines.audit.methods import method_of
 from pipelines.audit.metrics import MOST_EXACT_CLASSES
 from pipelines.audit.parts import RANDOM_FLAG_EVERY
 from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
 from pipelines.labelled import TRAINING_ONLY
-from pipelines.models.contents.classifier import describe_contents
 from pipelines.sections import Chart, Listing, Section
 from surveys.api import AnswerRecord, DecisionRecord
 
-LIBRARIES = ("labelaudit", "numpy", "scipy", "pandas", "scikit-learn", "cleanlab")
 MOST_NAMED = 20
 
 
@@ -34,16 +30,6 @@ def describe_model(run: Run) -> str:
     return f"{run.model_name} classification (method “{run.method}”) on {' and on '.join(inputs)}"
 
 
-def _recipe(run: Run, classes: int) -> str:
-    method = method_of(run.settings)
-    if not run.roles.contents:
-        return method.describe(classes)
-    contents = " ".join([*map(str, files.load_models(run)), describe_contents(run.dataset.rows)])
-    if run.roles.plain_features or run.classifier != "gp":
-        return f"{contents} Their log-odds were features of the classifier. {method.describe(classes)}"
-    return f"{contents} {method.flagging}"
-
-
 def methods_section(
     run: Run,
     selection: Selection,
@@ -51,12 +37,14 @@ def methods_section(
     summaries: Sequence[LabelSummary],
     decisions: Sequence[Mapping[int, DecisionRecord]],
 ) -> Section:
+    recipe = load_recipe(run)
     paragraphs = [
-        _model(run, summaries),
+        _design(run, summaries, recipe),
+        *f"{recipe.text} {_confident_learning(run)}".strip().split("\n\n"),
         " ".join([_survey(run, selection, answers, summaries, decisions), *panel_sentences(run, decisions)]),
         _analysis(run, selection, summaries),
     ]
-    blocks: list[str | Listing | Chart] = [*paragraphs, _provenance(run)]
+    blocks: list[str | Listing | Chart] = [*paragraphs, _provenance(run, recipe)]
     return Section("Methods", blocks)
 
 
@@ -64,7 +52,7 @@ def _named(names: Sequence[str], noun: str) -> str:
     return counted(len(names), noun) + (f" ({', '.join(names)})" if 0 < len(names) <= MOST_NAMED else "")
 
 
-def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
+def _design(run: Run, summaries: Sequence[LabelSummary], recipe: Recipe) -> str:
     row = "labelled row" if run.fold_count > 1 else "audited row"
     columns = "; ".join(
         f"{each.label} ({counted(each.labelled_rows, row)}, {len(given.classes)} classes"
@@ -73,7 +61,7 @@ def _model(run: Run, summaries: Sequence[LabelSummary]) -> str:
     )
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "
-        f"{version('labelaudit')}: {columns}.",
+        f"{recipe.release}: {columns}.",
         run.previous
         and f"This was round {run.round}: its given labels were the corrected labels of the round before.",
         run.roles.test_only and f"Only the rows marked as test in {run.roles.split} were audited and scored.",
@@ -97,11 +85,14 @@ def _trained_model(run: Run, summaries: Sequence[LabelSummary]) -> Iterator[str]
     yield f"Held-out probabilities came from {describe_model(run)}, {design} (seed {run.seed})."
     if run.roles.opinions:
         yield f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}."
-    yield _recipe(run, max(len(label.classes) for label in files.load_labels(run)))
-    yield (
-        f"{'The model' if run.roles.test_only else 'Each fold'} was also trained with confident learning, "
-        "which drops the training rows that cleanlab disputes in an inner cross-validation."
-    )
+
+
+def _confident_learning(run: Run) -> str:
+    return (
+        f"{'The model' if run.roles.test_only else 'Each fold'} was also trained with confident learning "
+        "(Northcutt et al., 2021), which drops the training rows that cleanlab disputes in an inner "
+        "cross-validation."
+    ) * bool(run.trainings)
 
 
 def _own_model(run: Run) -> Iterator[str]:
@@ -113,7 +104,6 @@ def _own_model(run: Run) -> Iterator[str]:
     yield from files.load_data(run, with_features=False).cautions
     if run.roles.opinions:
         yield f"The experts did not see {_named(run.roles.opinions, 'other opinion')}."
-    yield method_of(run.settings).flagging
 
 
 def _survey(
@@ -217,8 +207,8 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
     has_folds = run.fold_count > 1
     text = (
         f"{'Folds and predictions' if has_folds else 'Predictions'} did not change with the review. Each row "
-        "was assigned its most probable class. PRAUC (average precision), F1, MCC, accuracy, sensitivity, "
-        "specificity and ROC AUC are given "
+        "was assigned its most probable class. PRAUC (average precision), F1, MCC (Matthews, 1975), "
+        "accuracy, sensitivity, specificity and ROC AUC are given "
         f"{'as mean ± SD over folds' if has_folds else 'over all audited rows'}, on given and on corrected "
         "labels. "
     )
@@ -237,8 +227,9 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
         if _unanswered(summaries):
             text += (
                 "Items with votes but no decision stayed in the sample, with the chance of each outcome "
-                "under a latent-class model of the votes; the intervals also allow for open ties being "
-                "toss-ups. Items without a vote counted as not sampled: the weights used each row's chance "
+                "under a latent-class model of the votes (Dawid and Skene, 1979); the intervals also allow "
+                "for open ties being toss-ups. "
+                "Items without a vote counted as not sampled: the weights used each row's chance "
                 "of having been reached, and the allowance rose by their share, up to half a change. "
             )
     units = "sets of near-copies" if run.roles.for_method(run.method).near_copies else "rows"
@@ -246,11 +237,12 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
         units = "subjects" if run.roles.group else units
         text += f"Differences between models have paired bootstrap intervals over {units}. "
     return (
-        f"{text}Agreement is Cohen's kappa with a Dirichlet posterior interval; shares have Wilson intervals."
+        f"{text}Agreement is Cohen's kappa (Cohen, 1960) with a Dirichlet posterior interval, put into words "
+        "after Landis and Koch (1977); shares have Wilson intervals (Wilson, 1927)."
     )
 
 
-def _provenance(run: Run) -> Listing:
+def _provenance(run: Run, recipe: Recipe) -> Listing:
     shown = _listed_columns(run)
     facts = {
         "File": run.dataset.file_name,
@@ -258,9 +250,7 @@ def _provenance(run: Run) -> Listing:
         "Seed": str(run.seed),
         **({"Columns shown to the experts": ", ".join(shown)} if len(shown) > MOST_NAMED else {}),
         **{f"Question on {name}": question for name, question in run.questions.items()},
-        **({"Instructions to the experts": run.instructions} if run.instructions else {}),
-        "Software": ", ".join(
-            [*(f"{name} {version(name)}" for name in LIBRARIES), f"Python {platform.python_version()}"]
-        ),
+        "Software": recipe.software,
+        **({"Software for the scores": software()} if software() != recipe.software else {}),
     }
     return Listing("provenance", "Data and software", pd.DataFrame(facts.items(), columns=["Fact", "Value"]))

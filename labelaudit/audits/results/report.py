@@ -13,6 +13,7 @@ from labelaudit.audits.results.files import (
     further_sections,
     label_sections,
     method_sections,
+    references,
     side_by_side,
 )
 from labelaudit.audits.sections import Outline
@@ -54,5 +55,6 @@ def render_report(run: Run, nonce: str = "") -> str:
     for _, block, kind, content in figures(parts):
         block[f"{kind}_url"] = f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(content).decode()}"
     summaries = list(zip(run.summaries, changed_since_upload(run), strict=True))
-    context = {"run": run, "summaries": summaries, "chapters": parts, "nonce": nonce}
+    cited = references(section for chapter in parts for section in chapter.sections)
+    context = {"run": run, "summaries": summaries, "chapters": parts, "references": cited, "nonce": nonce}
     return render_to_string("audits/results/report.html", context)

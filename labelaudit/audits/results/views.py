@@ -19,6 +19,7 @@ from labelaudit.audits.results.files import (
     finished_comparisons,
     label_sections,
     method_sections,
+    references,
     side_by_side,
     unfinished_comparisons,
 )
@@ -62,7 +63,8 @@ def place(request: SignedInRequest, run: Run, name: str) -> HttpResponse:
 
 @results_page
 def methods(request: SignedInRequest, run: Run) -> HttpResponse:
-    return _show(request, run, "methods", {"sections": method_sections(run)})
+    sections = method_sections(run)
+    return _show(request, run, "methods", {"sections": sections, "references": references(sections)})
 
 
 @results_page

@@ -10,6 +10,7 @@ from labelaudit.audits.records import FlagCounts, LiveYield
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.embeddings import Embeddings
 from labelaudit.audits.runs.forecast import forecast_files
+from labelaudit.audits.runs.recipe import preparation_files, recipe_files
 from labelaudit.audits.runs.review import corrected_labels, kept_out, load_reviews, seconds_an_item
 from labelaudit.audits.runs.steps import fold_key
 from labelaudit.audits.sections import section_files
@@ -35,7 +36,7 @@ def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
         if run.previous:
             data = replace(data, labels=corrected_labels(run.previous))
         folds = [assign_folds(data, label, run.settings) for label in data.labels]
-    return Outcome(files.data_files(data, folds) | files.model_files(embeddings.models))
+    return Outcome(files.data_files(data, folds) | files.model_files(embeddings.models) | preparation_files())
 
 
 def train_one_fold(progress: Progress, *, run_id: int, position: int, training: str, fold: int) -> Outcome:
@@ -60,7 +61,7 @@ def flag_run(progress: Progress, *, run_id: int) -> Outcome:
         outputs = files.load_fold_outputs(run, position, "plain")
         flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, run.settings))
         stored |= files.flag_files(position, flags[-1])
-    stored |= forecast_files(run, flags, run.controls)
+    stored |= forecast_files(run, flags, run.controls) | recipe_files(run)
     stored |= section_files("flags-ranked", ranked_flags_section(ranked_flags(data, flags, earlier)))
     flagged = np.array([each.flagged for each in flags]) & ~earlier
     warnings = list(dict.fromkeys(warning for each in flags for warning in each.warnings))

@@ -31,8 +31,9 @@ GLOBAL_METHOD = (
     "theirs. Each affected subject was explained by the model of the fold that held it out, trained on the "
     "given labels, and its counterfactuals were reduced to their median in each feature. Affected subjects, "
     "these medians and healthy subjects were compared in pairs on each numeric feature that could change, by "
-    "two-sided Mann-Whitney U tests with Holm's correction over features, and with r = z / √n as the effect "
-    "size. Any such tests were repeated with the other desired probabilities that the results list."
+    "two-sided Mann-Whitney U tests (Mann and Whitney, 1947) with Holm's correction over features (Holm, "
+    "1979), and with r = z / √n as the effect size. Any such tests were repeated with the other desired "
+    "probabilities that the results list."
 )
 GROUP_COLOURS = {"affected": COLOURS[1], "counterfactuals": COLOURS[0], "healthy": COLOURS[2]}
 

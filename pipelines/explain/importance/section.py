@@ -30,7 +30,8 @@ def study_section(study: Study) -> Section:
     blocks += [
         wording.set_up(study),
         "Importance is the mean absolute weight for the predicted class within each label's rows, summed "
-        "over the labels and scaled to add up to 100%. It shows what a model relies on, not causes.",
+        "over the labels and scaled to add up to 100%. It shows what a model relies on, not causes. "
+        "The methods are LIME (Ribeiro et al., 2016) and SHAP (Lundberg and Lee, 2017).",
     ]
     return Section(f"LIME beside SHAP: {study.design.label}", blocks)
 

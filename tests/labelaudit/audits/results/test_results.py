@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from html import unescape
 
 import pandas as pd
 import pytest
@@ -13,8 +14,10 @@ from labelaudit.audits.journal import record
 from labelaudit.audits.requests import Study
 from labelaudit.audits.runs import actions, launch
 from labelaudit.audits.runs.files import load_probabilities, load_selection
+from labelaudit.audits.runs.recipe import RECIPE, load_recipe
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs import files
+from pipelines.audit.methods.tuned import Tuned
 from pipelines.sections import Section
 
 
@@ -95,7 +98,11 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
     assert f"left out {first.counts['all'].sent} rows reviewed in earlier rounds" in report
 
 
-def test_a_survey_closed_without_answers_has_results_but_no_estimate(reviewing_run, owner, visit, run_jobs):
+def test_a_survey_closed_without_answers_has_results_but_no_estimate(
+    reviewing_run, owner, visit, run_jobs, monkeypatch
+):
+    flagged_by = load_recipe(reviewing_run).text
+    monkeypatch.setattr(Tuned, "describe", lambda *_: "The recipe of a later release.")
     assert visit("results", reviewing_run).status_code == 302
     assert visit("report", reviewing_run).status_code == 404
     actions.close_early(reviewing_run, owner)
@@ -106,6 +113,13 @@ def test_a_survey_closed_without_answers_has_results_but_no_estimate(reviewing_r
         ("results_scores", "The four scenarios"),
     ]:
         assert words in visit(name, reviewing_run).text
+
+    methods = unescape(visit("results_methods", reviewing_run).text)
+    assert flagged_by.split("\n")[0] in methods and "later release" not in methods
+    assert "Dawid, A. P." not in methods and "Wilson, E. B. (1927)" in methods
+    files.delete(reviewing_run.scope, RECIPE)  # as 0.1.0 left it
+    assert load_recipe(reviewing_run).software == "labelaudit 0.1.0"
+    assert "later release" not in load_recipe(reviewing_run).text
 
 
 def test_the_report_says_that_an_account_was_reset_during_the_survey(
