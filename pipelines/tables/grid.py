@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipelines.tables.dictionary.record import Field
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -32,6 +34,7 @@ class Grid:
     origin: Origin
     ragged: dict[int, list[str]] = field(default_factory=dict)  # whole rows that were cut or padded to fit
     is_named: bool = False  # the source names the columns, and every row is data
+    fields: dict[str, Field] = field(default_factory=dict)  # by heading, what the file says of its columns
 
     def rows(self, positions: np.ndarray) -> dict[int, list[str]]:
         """The rows at these positions, cut or padded to the grid's width."""

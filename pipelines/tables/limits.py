@@ -4,6 +4,7 @@ from pipelines.errors import InputError
 
 MAX_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 1024 * 2**20
+MAX_DICTIONARY_BYTES = 10 * 2**20
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
@@ -16,6 +17,13 @@ MAX_CATEGORIES = 1_000
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"The file is over the limit of {MAX_BYTES >> 20} MB. Remove rows or columns.")
+
+
+def check_dictionary_bytes(size: int) -> None:
+    if size > MAX_DICTIONARY_BYTES:
+        raise InputError(
+            f"The data dictionary is over the limit of {MAX_DICTIONARY_BYTES >> 20} MB. Is it the table?"
+        )
 
 
 def check_unpacked_bytes(size: int) -> None:

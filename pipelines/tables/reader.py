@@ -6,12 +6,15 @@ import zlib
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import InputError
+from pipelines.errors import InputError, Question
 from pipelines.tables import limits
+from pipelines.tables.dictionary.fitting import describe_columns
+from pipelines.tables.dictionary.redcap import Entry, read_entries
 from pipelines.tables.formats.catalogue import format_of, function
 from pipelines.tables.formats.frame import read_frame
 from pipelines.tables.grid import Grid, Origin, take_rows
@@ -24,22 +27,60 @@ DECIMAL_SAMPLE_CELLS = 20_000
 GZIP = b"\x1f\x8b"
 
 
+Source: TypeAlias = str | PathLike[str] | bytes | pd.DataFrame
+
+
 def read_table(
-    source: str | PathLike[str] | bytes | pd.DataFrame, options: ReadOptions | None = None
+    source: Source,
+    options: ReadOptions | None = None,
+    dictionary: Source | None = None,
+    *,
+    must_fit: bool = True,
 ) -> Table:
+    """The `dictionary` need not fit a second table, which may have just a few of the first one's columns."""
     options = options or ReadOptions()
-    if isinstance(source, pd.DataFrame):
-        grid = read_frame(source, Origin("DataFrame"))
-    else:
-        raw = unpacked(_content(source))
-        grid = function(format_of(raw).read)(raw, options)
+    entries = None if dictionary is None else _read_dictionary(dictionary, options.encoding)
+    grid = _read_grid(source, options)
     if grid.is_named:
         table = Table(grid.cells, grid.cells.column_names, 0, grid.lines, [], grid.origin, options, None)
     else:
         table = _from_grid(grid, options)
     if not len(table):
         raise InputError("The table has no data rows.")
-    return _with_notation(table)
+    table = _with_notation(table)
+    return replace(table, dictionary=describe_columns(table, grid.fields, entries, must_fit=must_fit))
+
+
+def _read_grid(source: Source, options: ReadOptions) -> Grid:
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, Origin("DataFrame"))
+    raw = unpacked(_content(source))
+    return function(format_of(raw).read)(raw, options)
+
+
+def _read_dictionary(source: Source, encoding: str | None) -> list[Entry]:
+    """`encoding` is the table's, and counts only where the dictionary's own would be a guess."""
+    try:
+        source = source if isinstance(source, pd.DataFrame) else unpacked(_content(source))
+    except InputError as error:
+        raise InputError(f"The data dictionary: {error.text}") from None
+    limits.check_dictionary_bytes(len(source))
+    try:
+        try:
+            grids = [_read_grid(source, ReadOptions())]
+        except Question as sheets:
+            grids = [_read_grid(source, ReadOptions(sheet=name)) for name in sheets.choices]
+        if grids[0].origin.encoding == "cp1252" and encoding and "utf" not in encoding.lower():
+            grids = [_read_grid(source, ReadOptions(encoding=encoding))]
+    except InputError as error:
+        raise InputError(f"The data dictionary: {error.text}") from None
+    for grid in grids:
+        if (entries := read_entries(grid)) is not None:
+            return entries
+    raise InputError(
+        "The data dictionary has no column “Variable / Field Name” or “field_name”. Give the one that REDCap "
+        "downloads, and check that it has not changed places with the table."
+    )
 
 
 def _content(source: str | PathLike[str] | bytes) -> bytes:
