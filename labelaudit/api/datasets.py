@@ -21,11 +21,17 @@ def list_datasets(request: SignedInRequest) -> QuerySet[Dataset]:
 
 
 @router.post("/datasets", response={201: schemas.DatasetDetail})
-def upload_table(request: SignedInRequest, file: File[UploadedFile], name: Form[str] = "") -> Status:
+def upload_table(
+    request: SignedInRequest,
+    file: File[UploadedFile],
+    name: Form[str] = "",
+    dictionary: File[UploadedFile | None] = None,
+) -> Status:
     """A worker reads the file. Ask for the dataset until its state is no longer `reading`."""
     if not file.size:
         raise InputError("The file is empty.")
-    return Status(201, _detail(actions.create_dataset(request.user, str(file.name), file.chunks(), name)))
+    made = actions.create_dataset(request.user, str(file.name), file.chunks(), name, dictionary=dictionary)
+    return Status(201, _detail(made))
 
 
 @router.get("/datasets/{dataset_id}", response=schemas.DatasetDetail)
@@ -46,6 +52,21 @@ def read_again(
 ) -> schemas.DatasetDetail:
     """Read the file with these options in place of the earlier ones. Possible until the first run."""
     actions.read_again(get_dataset(request, dataset_id), request.user, options)
+    return show_dataset(request, dataset_id)
+
+
+@router.post("/datasets/{dataset_id}/dictionary", response=schemas.DatasetDetail)
+def set_dictionary(
+    request: SignedInRequest, dataset_id: int, file: File[UploadedFile]
+) -> schemas.DatasetDetail:
+    """Add or replace REDCap's data dictionary, and read the table again. Possible until the first run."""
+    actions.set_dictionary(get_dataset(request, dataset_id), request.user, file)
+    return show_dataset(request, dataset_id)
+
+
+@router.delete("/datasets/{dataset_id}/dictionary", response=schemas.DatasetDetail)
+def remove_dictionary(request: SignedInRequest, dataset_id: int) -> schemas.DatasetDetail:
+    actions.set_dictionary(get_dataset(request, dataset_id), request.user, None)
     return show_dataset(request, dataset_id)
 
 
@@ -95,6 +116,7 @@ def _detail(dataset: Dataset) -> schemas.DatasetDetail:
         **schemas.DatasetSummary.from_orm(dataset).dict(),
         state=state,  # type: ignore[arg-type]
         error=str(InputError(problem.text, problem.option)) if problem and not question else "",
+        dictionary=dataset.dictionary_name or None,
         question=question or None,  # type: ignore[arg-type]
         remarks=dataset.preview.remarks if dataset.preview else [],
         columns=_columns(dataset) if dataset.preview else [],
@@ -107,6 +129,8 @@ def _columns(dataset: Dataset) -> list[schemas.Column]:
     return [
         schemas.Column(
             name=choice.title,
+            display=choice.display,
+            is_identifier=choice.about.is_identifier,
             kind=choice.about.kind,
             role=choice.role,
             subject=choice.is_subject,

@@ -11,6 +11,7 @@ from labelaudit.audits.models import Run
 from pipelines.audit.settings import Effort
 from pipelines.audit.summary import LabelSummary, Yield
 from pipelines.roles.leak_record import Leak
+from pipelines.tables.dictionary.record import Display
 
 
 class Columns(Schema):
@@ -50,6 +51,8 @@ class DatasetSummary(Schema):
 
 class Column(Schema):
     name: str
+    display: Display = Field(description="As experts see it.")
+    is_identifier: bool = Field(description="Marked so in the data dictionary, and neither shown nor used.")
     kind: str
     role: str = Field(description="As confirmed, or else as proposed. If `undecided`, you have to choose.")
     subject: bool = Field(description="It is the subject group, alone or as a part of the id.")
@@ -73,6 +76,7 @@ class Question(Schema):
 class DatasetDetail(DatasetSummary):
     state: Literal["reading", "question", "failed", "read", "confirmed"]
     error: str
+    dictionary: str | None = Field(description="The file name of the data dictionary.")
     question: Question | None
     remarks: list[str]
     columns: list[Column]

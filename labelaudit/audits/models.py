@@ -32,6 +32,7 @@ class Dataset(models.Model):
     shared_with = models.ManyToManyField(site.AUTH_USER_MODEL, related_name="shared_datasets")
     file_name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64)
+    dictionary_name = models.CharField(max_length=255, blank=True, default="")  # of its file, if it has one
     rows = models.PositiveIntegerField(default=0)
     read_options: ReadOptions = record_field(ReadOptions, default=ReadOptions)
     reading = models.PositiveIntegerField(default=1)  # counts the times that the file was read

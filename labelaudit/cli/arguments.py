@@ -17,7 +17,14 @@ from pipelines.roles.record import NAMING_ROLES, RoleOptions
 from pipelines.tables.formats.catalogue import READABLE
 from pipelines.tables.options import DECIMALS, ReadOptions
 
-INPUTS = ("table", "corrected", "flags", "new", "images")  # the arguments that name a file to read
+INPUTS = (
+    "table",
+    "corrected",
+    "flags",
+    "new",
+    "images",
+    "dictionary",
+)  # the arguments that name a file to read
 MANY: dict[str, Any] = {"nargs": "+", "action": "extend"}
 FLAGS = {"reducer": "--encoder", "size": "--encoder-size"}  # where a field's name would say too little
 
@@ -85,6 +92,9 @@ def add_table_arguments(
             [] if audits else ["probabilities"],
         )
     add = add_options(parser, "reading the file (worked out from the file unless given)", ReadOptions)
+    add(
+        "--dictionary", metavar="FILE", help="REDCap's data dictionary: names, units, value labels and types."
+    )
     add("--no-header", dest="header", action="store_const", const=0, help="Name the columns column_1, ...")
 
 

@@ -65,6 +65,7 @@ def flag(
     sensor : whether rows are sensor windows, or an `EncoderSettings`. By default the columns tell.
     images : a zip of images that are named after the row id, to learn from.
     text_model, image_model : a pretrained model's folder or name on Hugging Face. Needs the extra `models`.
+    dictionary : REDCap's data dictionary, as a file or DataFrame. Classes are then given in its words.
     options : column roles (`id`, `group`, `text`, `ignore`, `keep`, ...) and how to read a file.
         With `split`, only the test rows of that column are audited.
 

@@ -1,7 +1,7 @@
 """From a DataFrame or a file, and keywords that name its columns, to labelled data.
 
-`options` are the fields of `ReadOptions` and `RoleOptions`, and `notify`, which gets the remarks that would
-otherwise be warnings.
+`options` are the fields of `ReadOptions` and `RoleOptions`, `dictionary`, and `notify`, which gets the
+remarks that would otherwise be warnings.
 """
 
 import warnings
@@ -35,7 +35,7 @@ from pipelines.roles.proposal import propose_roles
 from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
 from pipelines.tables import alignment, remarks
 from pipelines.tables.options import ReadOptions
-from pipelines.tables.reader import read_table
+from pipelines.tables.reader import Source, read_table
 from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
@@ -53,10 +53,14 @@ class TableWarning(UserWarning):
     """Something that the reader decided and the user should know."""
 
 
-def open_table(source: TableSource, **options: Any) -> Table:
+def open_table(
+    source: TableSource, *, dictionary: Source | None = None, is_second: bool = False, **options: Any
+) -> Table:
     if unknown := options.keys() - {*ReadOptions.names(), *RoleOptions.names(), "notify"}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return source if isinstance(source, Table) else read_table(source, ReadOptions.pick(as_lists(options)))
+    if isinstance(source, Table):
+        return source
+    return read_table(source, ReadOptions.pick(as_lists(options)), dictionary, must_fit=not is_second)
 
 
 def load(
@@ -171,10 +175,10 @@ def _open_export(source: TableSource, options: Keywords) -> Table:
     if options.get("header") is not None or options.get("skip_lines") or options.get("keep_lines"):
         plain = {**options, "header": None, "skip_lines": None, "keep_lines": None}
         with suppress(InputError):
-            table = open_table(source, **plain)
+            table = open_table(source, is_second=True, **plain)
             if any(map(TRACE.fullmatch, table.names)):
                 return table
-    return open_table(source, **options)
+    return open_table(source, is_second=True, **options)
 
 
 def load_new_rows(source: TableSource, data: LabelledData, **options: Any) -> LabelledData:
@@ -183,7 +187,7 @@ def load_new_rows(source: TableSource, data: LabelledData, **options: Any) -> La
     if options.get("header"):
         options["header"] = None
     with about("The new rows"):
-        table = open_table(source, **options)
+        table = open_table(source, is_second=True, **options)
         rows, notes = alignment.new_rows(table, data)
     tell((f"The new rows: {remark}" for remark in notes), options)
     return rows

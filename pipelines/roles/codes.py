@@ -65,7 +65,7 @@ class Codes:
 
     @property
     def has_id_name(self) -> bool:
-        return bool(ID.fullmatch(words_of(self.name)))
+        return bool(ID.fullmatch(words_of(self.name))) or self.table.about(self.name).is_record
 
     @cached_property
     def is_written_as_code(self) -> bool:

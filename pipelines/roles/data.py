@@ -10,6 +10,7 @@ from pipelines.errors import InputError
 from pipelines.labelled import Contents, LabelledData
 from pipelines.models.contents.copies import find_copies
 from pipelines.models.near_copies import find_near_copies
+from pipelines.roles.identifiers import refuse_identifiers
 from pipelines.roles.order import on_scale
 from pipelines.roles.record import Roles
 from pipelines.roles.splits import read_parts
@@ -20,6 +21,9 @@ from pipelines.tables.values import id_cells, read_categories, read_ids, read_la
 
 def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> LabelledData:
     roles.check(needs_features=needs_features)
+    refuse_identifiers(
+        table, [*roles.labels, *roles.features, *roles.probabilities, roles.rater, roles.split]
+    )
     labels = tuple(
         on_scale(read_label(table, name, roles.positive.get(name)), roles.ordered.get(name, ()))
         for name in roles.labels

@@ -9,6 +9,7 @@ from pipelines.errors import InputError
 from pipelines.roles import clues, splits
 from pipelines.roles.codes import Codes
 from pipelines.roles.giveaways import find_giveaways
+from pipelines.roles.identifiers import IDENTIFIER
 from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
 from pipelines.roles.occasions import find_occasions, occasion_rank
 from pipelines.roles.opinions import find_opinions
@@ -54,6 +55,24 @@ class Evidence:
     def ask(self, names: Sequence[str], role: str, text: str) -> None:
         self.doubts.append(Doubt(tuple(names), role, text))
         self.free = [name for name in self.free if name not in names]
+
+    def find_described(self) -> None:
+        """The record's own field stays for now, as it may gather a subject's rows."""
+        for name in list(self.free):
+            about = self.table.about(name)
+            if about.is_identifier and not about.is_record:
+                self.take(name, IDENTIFIER)
+            elif about.left_out:
+                self.take(name, about.left_out)
+            elif label := next((label for label in self.labels if label in about.follows), None):
+                self.take(name, f"is asked or calculated according to the label {shorten(label)}")
+                self.giveaways.append(name)
+
+    def drop_identifiers(self) -> None:
+        """Results carry the id, so only the user can make an identifier one."""
+        for name in self.table.names:
+            if self.table.about(name).is_identifier and name != self.single.get("group"):
+                self.take(name, IDENTIFIER)
 
     def find_opinions(self, names: Sequence[str], ask: bool) -> None:
         for label in self.labels:

@@ -1,6 +1,8 @@
 """What was understood of a table: enough for a page to show it and to check roles against it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from pipelines.tables.dictionary.record import Display
 
 SPLIT_PARTS = ("train", "validation", "test")
 
@@ -17,9 +19,16 @@ class ColumnFacts:
     variety: int | None = None  # of categories
     classes: list[tuple[str, int]] = field(default_factory=list)  # with their rows, if it could be a label
     label_remarks: list[str] = field(default_factory=list)
+    display: Display = field(default_factory=Display)  # from the data dictionary
+    unused: list[str] = field(default_factory=list)  # its choices that no row has
+    is_identifier: bool = False
     positive: str = ""  # the likelier of two classes
     scale: list[str] = field(default_factory=list)  # the order of its classes, if that can be told
     is_graded: bool = False  # whether it is proposed as ordered
+
+    @property
+    def proposed_display(self) -> Display:
+        return replace(self.display, unit=self.display.unit or self.unit)
 
     @property
     def class_names(self) -> list[str]:

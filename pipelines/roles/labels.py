@@ -39,7 +39,8 @@ def likely_labels(table: Table, free: Sequence[str]) -> tuple[str, ...]:
     names = [name for name in candidates if not clues.is_opinion(name)] or list(candidates)
     varied = [name for name in names if len(candidates[name]) > 1]
     named = [name for name in names if clues.is_label(name)]
-    if likely := [name for name in named if name in varied]:
+    titled = [name for name in varied if clues.is_label(table.about(name).display.name)]
+    if likely := [name for name in named if name in varied] or titled:
         return _one_of_each(table, sorted(likely, key=len))
     if named or not varied:
         return tuple((named or names)[-1:])
@@ -69,16 +70,26 @@ def positives(table: Table, labels: Sequence[str], said: str | Mapping[str, str]
         chosen = {}
     elif binary:
         # If no column has the class, the first one's error will list the classes that it does have.
-        having = [label for label, classes in binary.items() if matching_names(str(said), classes.names)]
+        having = [
+            label
+            for label, classes in binary.items()
+            if matching_names(_in_words(table, label, str(said)), classes.names)
+        ]
         chosen = dict.fromkeys(having or binary, str(said))
     else:
         raise InputError(f"A positive class ({shorten(str(said))}) needs a label column with two classes.")
     return {
-        label: find_name(chosen[label], classes.names, f"{label} class")
+        label: find_name(_in_words(table, label, chosen[label]), classes.names, f"{label} class")
         if label in chosen
         else positive_of(label, classes)
         for label, classes in binary.items()
     }
+
+
+def _in_words(table: Table, label: str, name: str) -> str:
+    """The user may name a class by its code."""
+    codes = table.about(label).codes
+    return name if name in codes else next((words for words in codes if codes[words] == name), name)
 
 
 def _one_of_each(table: Table, names: list[str]) -> tuple[str, ...]:
@@ -95,6 +106,8 @@ def _has_another_role(table: Table, name: str, classes: Sequence[str]) -> bool:
     spelled = words.words_of(name)
     return bool(
         clues.TRACE.fullmatch(name)
+        or table.about(name).left_out
+        or table.about(name).is_identifier
         or clues.is_rater(name)
         or clues.OCCASION.fullmatch(spelled)
         or words.is_age_or_sex(name)

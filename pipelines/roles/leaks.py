@@ -1,7 +1,9 @@
 """The one leak screen: from which of the things that experts would see could they tell a given label?"""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.limits import FEW_CLASSES
 from pipelines.tables.numerals import MISSING_MARKS
+from pipelines.tables.readable import NONE_TICKED, readable
 from pipelines.tables.spellings import fold, tidy
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_classes
@@ -54,6 +57,8 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
                     cell = sample.text(name).iloc[rows].iat.__getitem__
                     leaks[name] = Leak(name, label, reason, _examples(cell, shown_by, given))
                     break
+        boxes = [name for name in names if name not in leaks and sample.about(name).box]
+        leaks |= {leak.column: leak for leak in _line_leaks(sample, boxes, rows, label, given) if leak.column}
     return [leaks[name] for name in names if name in leaks]
 
 
@@ -67,6 +72,23 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
             seen = [_pictures_in_words(each) for each in own]
             return Leak(None, label, reason, _examples(seen.__getitem__, shown_by, given))
     return None
+
+
+def _line_leaks(
+    table: Table, boxes: Sequence[str], rows: np.ndarray, label: str, given: Given
+) -> Iterator[Leak]:
+    """Checkboxes are read as one line, which can tell what none of them does alone."""
+    for line in readable(table, boxes, rows):
+        texts = np.array(line.texts, object)
+        evidence = chain(
+            _presence(
+                "whether any box of its question is ticked", ~np.isin(texts, ["", NONE_TICKED]), given, HALF
+            ),
+            _code_evidence("which boxes of its question are ticked", pd.factorize(texts)[0], given),
+        )
+        for reason, shown_by in islice(evidence, len(line.columns) > 1):
+            examples = _examples(texts.__getitem__, shown_by, given)
+            yield from (Leak(name, label, reason, examples) for name in line.columns)
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray:
@@ -90,6 +112,8 @@ def _column_evidence(
     keys, used = pd.factorize(distinct.indices[rows])
     if len(used) < 2:
         return
+    if label in table.about(name).follows:
+        yield "the data dictionary asks or calculates it according to the label", np.ones(len(rows), bool)
     if column.kind == "number":
         numbers = column.numbers[rows]
         yield from _presence("whether it is filled in", ~np.isnan(numbers), given)
@@ -102,9 +126,11 @@ def _column_evidence(
             "whether it is filled in", ~np.isin(np.array(texts, object), [*marks])[keys], given
         )
     if texts:
-        yield from _text_evidence(texts, keys, given, column.kind, HALF if is_read else SOME)
+        codes = table.about(label).codes
+        yield from _text_evidence(texts, keys, given, column.kind, HALF if is_read else SOME, codes)
     is_prediction = OPINION.search(words_of(name)) and not OF_PREDICTED.search(name)
-    if is_prediction or f" {words_of(label)} " in f" {words_of(name)} ":
+    own, labels = ([words_of(each), words_of(table.about(each).display.name)] for each in (name, label))
+    if is_prediction or any(f" {words} " in f" {each} " for words in filter(None, labels) for each in own):
         rules = ranges(column.numbers[rows], given) if column.kind == "number" else lookups(keys, given)
         for rule in rules:
             if rule.surprise >= BEYOND_CHANCE:
@@ -139,13 +165,18 @@ def _number_evidence(numbers: np.ndarray, keys: np.ndarray, given: Given) -> Evi
                     yield f"it reads like a model's probability of “{name}”", _shown_by(rule)
 
 
-def _text_evidence(texts: list[str], keys: np.ndarray, given: Given, kind: str, enough: float) -> Evidence:
+def _text_evidence(
+    texts: list[str], keys: np.ndarray, given: Given, kind: str, enough: float, codes: Mapping[str, str]
+) -> Evidence:
+    """A note may name a class by its words, or by its entry in `codes`."""
     # Keys count up in the order of the rows, which is random, so the first texts are a sample.
     few = slice(int(np.argmax(keys == MOST_TEXTS)) or None)
     cells = [words_in(text) for text in texts[:MOST_TEXTS]]
     part = Given(given.classes, given.codes[few], given.subjects[few])
-    if kind != "date" and (naming := naming_rows(cells, keys[few], part)).any():
-        yield f"it names the row's own class in {naming.sum():,} of {len(naming):,} rows", naming
+    coded = [replace(part, classes=tuple(codes.get(name, name) for name in part.classes))]
+    for spelled in [part, *coded * (bool(codes) and kind != "number")] * (kind != "date"):
+        if (naming := naming_rows(cells, keys[few], spelled)).any():
+            yield f"it names the row's own class in {naming.sum():,} of {len(naming):,} rows", naming
     if kind == "number":
         return
     yield from _code_evidence("its value", pd.factorize(np.array(texts, object))[0][keys], given, HALF)

@@ -1,6 +1,7 @@
 """Columns that say what the label says. A model that has one agrees with every wrong label."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +31,16 @@ class Opinions(NamedTuple):
 
 def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
     given, found = read_classes(table, label), Opinions({}, {})
+    codes = table.about(label).codes
+    coded = replace(given, names=tuple(codes.get(name, name) for name in given.names))
     measured = {
         name: agreement
         for name in names
         if len(table.distinct(name).cells) <= 4 * len(given.names) + 4
         if (classes := classes_if_few(table, name, most=max(FEW_CLASSES, 2 * len(given.names))))
-        and (agreement := _agreement(classes, given))
+        and (
+            agreement := _agreement(classes, coded if _has_bare_codes(table, name, classes, coded) else given)
+        )
     }
     alike = [kappa for _, kappa, same_words in measured.values() if same_words]
     numbered = all(map(PLAIN_NUMBER.fullmatch, given.names))
@@ -59,6 +64,11 @@ def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
             if kappa >= (doubtful if same_words else recoded):
                 found.doubtful[name] = share
     return found
+
+
+def _has_bare_codes(table: Table, name: str, classes: Categories, coded: Categories) -> bool:
+    """As a second reading has that was added to an export, and so is not in its dictionary."""
+    return not table.about(name).codes and set(classes.names) <= set(coded.names)
 
 
 def _abbreviates(classes: Categories, given: Categories) -> bool:

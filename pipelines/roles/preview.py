@@ -1,6 +1,7 @@
 """Look at a table's columns once, so that no page has to."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
 from pipelines.roles.clues import classes_if_few, is_label
 from pipelines.roles.facts import ColumnFacts, HeadLine, Preview, Skipped
+from pipelines.roles.identifiers import refuse_identifiers
 from pipelines.roles.labels import positive_of
 from pipelines.roles.order import grading_of
 from pipelines.roles.splits import read_parts
@@ -28,7 +30,10 @@ def describe(table: Table, progress: Progress = silent) -> Preview:
     for index, name in enumerate(table.names):
         progress(index / len(table.names), f"looking at column {index + 1} of {len(table.names)}")
         columns.append(_describe_column(table, name))
-    head = table.frame(range(min(PREVIEW_ROWS, len(table))), table.names[:PREVIEW_COLUMNS]).to_numpy()
+    head = table.frame(range(min(PREVIEW_ROWS, len(table))), table.names[:PREVIEW_COLUMNS]).to_numpy(
+        copy=True
+    )
+    head[:, [column.is_identifier for column in columns[:PREVIEW_COLUMNS]]] = "(identifier)"
     skipped = [line for line in table.skipped if line.reason != EMPTY][:SKIPPED_LINES]
     return Preview(
         rows=len(table),
@@ -58,7 +63,9 @@ def _describe_column(table: Table, name: str) -> ColumnFacts:
         "category": _problem(values.read_categories, table, name) if many else "",
         "number": _problem(values.read_numbers, table, name),
     }
-    facts = ColumnFacts(name, column.kind, "", [], problems)
+    facts = ColumnFacts(name, column.kind, "", [], problems, display=table.about(name).display)
+    if refusal := _problem(lambda table, name: refuse_identifiers(table, [name]), table, name):
+        return replace(facts, is_identifier=True, problems=problems | {"label": refusal})
     if column.kind == "number":
         missing = np.isnan(column.numbers)
         facts.unit, facts.remarks = _unit(table, name), remarks.number_remarks(table, name)
@@ -81,6 +88,7 @@ def list_classes(table: Table, facts: ColumnFacts) -> None:
     name, classes = facts.name, values.read_classes(table, facts.name)
     counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
     facts.classes = list(zip(classes.names, counts, strict=True))
+    facts.unused = [each for each in values.read_choices(table, name) if each not in classes.names]
     facts.label_remarks = _beside(name, remarks.label_remarks(table, name, classes))
     facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
     grading = grading_of(table, name, classes.names)

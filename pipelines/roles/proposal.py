@@ -7,6 +7,7 @@ from pipelines.inputs.kind import InputKind
 from pipelines.models.near_copies import find_near_copies
 from pipelines.roles.data import is_categorical
 from pipelines.roles.evidence import SUBJECT, Evidence
+from pipelines.roles.identifiers import refuse_identifiers
 from pipelines.roles.labels import likely_labels, positives
 from pipelines.roles.leaks import safe_to_show
 from pipelines.roles.order import scales
@@ -31,6 +32,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     usable = [name for name in table.names if name not in taken and name not in ignore]
     claimed = set(chosen) if said.features is not None else kind.claim(usable)
     declared = {*keep, *categorical, *numeric, *text, *(claimed or ())}
+    refuse_identifiers(table, [*labels, *keep, *chosen, *categorical, *numeric, *text])
     free = [name for name in usable if name not in declared]
     is_open = claimed is None  # whether a column that nothing speaks against is a feature
     if is_open:
@@ -38,6 +40,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     labels = labels or likely_labels(table, free)
 
     evidence = Evidence(table, labels, [name for name in free if name not in labels], named, ids)
+    evidence.find_described()
     evidence.drop_unreadable()
     evidence.find_opinions(
         [name for name in table.names if name not in taken and name not in labels], is_open
@@ -58,6 +61,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     ]
     evidence.find_subjects(settled, kind.has_subjects)
     evidence.find_visits()
+    evidence.drop_identifiers()
     if is_open:
         evidence.find_giveaways(alone=not (declared or images))
 

@@ -24,7 +24,7 @@ def find_changes(
         spellings = distinct.cells.to_pylist()
         for code, name in enumerate(after.classes):
             holds = before.codes == before.classes.index(name) if name in before.classes else np.False_
-            new, model = table.about(before.name).code_of(name), None
+            new, model = table.about(before.name).as_in_file(name), None
             if holds.any():
                 usual = np.bincount(distinct.indices[holds]).argmax()
                 new, model = spellings[usual].strip(), int((distinct.indices == usual).argmax())

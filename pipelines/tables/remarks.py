@@ -8,7 +8,7 @@ import numpy as np
 from pipelines.tables.layout import EMPTY
 from pipelines.tables.spellings import Categories, fold, shorten, some
 from pipelines.tables.table import Table
-from pipelines.tables.values import placeholders
+from pipelines.tables.values import CODES, placeholders
 
 LISTED = 5
 SERIAL_DAYS = (32_874, 51_136)  # 1990 to 2040
@@ -76,6 +76,7 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
         remarks.append(
             f"Column {shorten(name)}: read {some(marks)} as no label. For a class, keep spellings apart."
         )
+    coded = table.about(name).codes
     unlabelled = np.flatnonzero(classes.codes < 0)
     if len(unlabelled):
         places = _listed([table.place(row) for row in unlabelled[:LISTED]], len(unlabelled))
@@ -84,6 +85,7 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
         f"Column {shorten(name)}: {shorten(mark)} counts as a class. If it is not, declare it missing."
         for mark in classes.names
         if fold(mark) in ("na", "n/a", "nan", "null")
+        or (mark in coded and CODES.fullmatch(coded[mark]))
         or (mark == "9" and "8" not in classes.names)
         or (not mark.strip("-\u2013\u2014") and "+" not in "".join(classes.names))
     ]

@@ -48,6 +48,16 @@ def declared_order(table: Table, name: str) -> list[str]:
     return table.origin.class_orders.get(table.header[table.positions[name]], [])
 
 
+def read_choices(table: Table, name: str) -> tuple[str, ...]:
+    """The classes that the dictionary offers, in its order, whether or not a row has them."""
+    about, marks = table.about(name), set(map(fold, (*NO_LABEL_MARKS, *table.options.missing)))
+    spelled = {fold(each): each for each in read_classes(table, name).names} if about.choices else {}
+    offered = (
+        each for each in about.choices.values() if not marks & {fold(each), fold(about.codes.get(each, each))}
+    )
+    return tuple(dict.fromkeys(spelled.get(fold(each), each) for each in offered))
+
+
 def placeholders(table: Table, name: str) -> list[str]:
     """Dots, and codes unlike any class (-9 among 0 and 1, but not 99 among 10 and 20), beside two classes."""
     keys = _class_keys(table, name)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from labelaudit.audits.analyses.actions import UPLOAD, keep_result
 from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, FINAL, PREDICTIONS, Store, block_files
+from labelaudit.audits.datasets.files import load_dictionary
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import ExampleRows, ScoredTable
 from labelaudit.audits.runs.files import load_folds, load_labels
@@ -100,7 +101,9 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
     search, predictor = store.search(analysis.request.goal), store.final_predictor
     known = store.run.dataset.read_options  # its other options are about the other file
     options = ReadOptions(missing=known.missing, exact_spelling=known.exact_spelling)
-    table = read_table(files.load(analysis.scope, UPLOAD), options)
+    table = read_table(
+        files.load(analysis.scope, UPLOAD), options, load_dictionary(store.run.dataset), must_fit=False
+    )
     if len(table) > MOST_NEW_ROWS:
         raise InputError(
             f"The table has {len(table):,} rows; this page takes {MOST_NEW_ROWS:,}. "

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from labelaudit.accounts import log
 from labelaudit.accounts.models import User
 from labelaudit.audits.analyses.actions import discard
-from labelaudit.audits.datasets.files import IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
+from labelaudit.audits.datasets.files import DICTIONARY, IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, ImageSet
 from labelaudit.jobs import files
@@ -21,7 +21,7 @@ from labelaudit.jobs.queue import delete_scope, enqueue
 from pipelines.errors import InputError
 from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
-from pipelines.tables.limits import check_bytes
+from pipelines.tables.limits import check_bytes, check_dictionary_bytes
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.weight import LIGHT_BYTES, is_light
 from surveys import api as surveys
@@ -30,10 +30,16 @@ FIRST_CHECK = "images"
 
 
 def create_dataset(
-    owner: User, file_name: str, content: bytes | Iterable[bytes], name: str = "", kind: Input | None = None
+    owner: User,
+    file_name: str,
+    content: bytes | Iterable[bytes],
+    name: str = "",
+    kind: Input | None = None,
+    dictionary: File | None = None,
 ) -> Dataset:
     """Store an upload and ask a worker to read it."""
     digest = hashlib.sha256()
+    _check_dictionary(dictionary)
     pieces = _measured([content] if isinstance(content, bytes) else content, digest.update)
     with files.drafted(pieces) as upload, transaction.atomic():
         dataset = Dataset.objects.create(
@@ -46,6 +52,8 @@ def create_dataset(
         files.save(dataset.scope, UPLOAD, upload)
         record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
         log.record(owner, log.Action.UPLOADED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
+        if dictionary:
+            _store_dictionary(dataset, owner, dictionary)
         _queue_reading(dataset)
     return dataset
 
@@ -54,18 +62,56 @@ def create_dataset(
 def read_again(dataset: Dataset, admin: User, options: ReadOptions) -> None:
     """Read the upload with other options. The roles have to be confirmed again, as columns may change."""
     dataset = dataset.locked()
+    _forget_reading(dataset)
+    dataset.read_options = options
+    dataset.save()
+    record(dataset, admin, "changed how the file is read")
+    _queue_reading(dataset)
+
+
+@transaction.atomic
+def set_dictionary(dataset: Dataset, admin: User, dictionary: File | None) -> None:
+    """Add, replace or remove it, and read the upload again."""
+    _check_dictionary(dictionary)
+    dataset = dataset.locked()
+    _forget_reading(dataset)
+    files.delete(dataset.scope, DICTIONARY)
+    dataset.dictionary_name = ""
+    dataset.verdicts = [one for one in dataset.verdicts if not one.show]  # other words may tell more
+    dataset.save()
+    if dictionary:
+        _store_dictionary(dataset, admin, dictionary)
+    else:
+        record(dataset, admin, "removed the data dictionary")
+    _queue_reading(dataset)
+
+
+def _check_dictionary(dictionary: File | None) -> None:
+    if dictionary:
+        check_dictionary_bytes(dictionary.size)
+
+
+def _store_dictionary(dataset: Dataset, admin: User, dictionary: File) -> None:
+    content = dictionary.read()
+    files.save(dataset.scope, DICTIONARY, content)
+    dataset.dictionary_name = str(dictionary.name)[-255:]
+    dataset.save(update_fields=["dictionary_name"])
+    record(dataset, admin, f"uploaded a data dictionary (SHA-256 {hashlib.sha256(content).hexdigest()})")
+
+
+def _forget_reading(dataset: Dataset) -> None:
     if dataset.runs.exists():
         raise InputError("This dataset has a run, which depends on how it was read. Upload the file again.")
+    for about in dataset.preview.columns if dataset.preview else ():
+        if dataset.display.get(about.name) == about.display:  # only what the admin typed stays
+            del dataset.display[about.name]
     for analysis in dataset.analyses.all():
         discard(analysis)
     Job.objects.filter(scope=dataset.scope).delete()
     files.delete(dataset.scope, TABLE)
     files.delete(dataset.scope, SAMPLE)
-    dataset.read_options, dataset.reading, dataset.rows = options, dataset.reading + 1, 0
+    dataset.reading, dataset.rows = dataset.reading + 1, 0
     dataset.problem = dataset.preview = dataset.proposal = dataset.roles = None
-    dataset.save()
-    record(dataset, admin, "changed how the file is read")
-    _queue_reading(dataset)
 
 
 def attach_images(dataset: Dataset, admin: User, zipped: File) -> None:

@@ -111,6 +111,8 @@ class ColumnChoice:
     @property
     def offered_roles(self) -> list[tuple[str, str]]:
         roles = [(role, ROLES[role]) for role in (("number", "ignored") if self.is_bundle else ROLES)]
+        if self.about.is_identifier:
+            return [each for each in roles if each[0] in ("id", "group", "ignored")]
         if self.about.kind != "number":
             roles = [each for each in roles if each[0] != "probability" or self.role == "probability"]
         return [(UNDECIDED, "Choose…"), *roles] if self.role == UNDECIDED else roles
@@ -161,7 +163,9 @@ def column_choices(dataset: Dataset, roles: Roles | None = None) -> list[ColumnC
                     role=UNDECIDED if name in questions else _role(about, roles),
                     shown=name in roles.shown,
                     positive=roles.positive.get(name, about.positive),
-                    display=dataset.display.get(name, Display(unit="" if dataset.roles else about.unit)),
+                    display=dataset.display.get(
+                        name, about.display if dataset.roles else about.proposed_display
+                    ),
                     reason=dataset.proposal.reasons.get(name, ""),
                     question=questions.get(name, ""),
                     probability_of=roles.probabilities.get(name, ""),
@@ -302,6 +306,8 @@ def _role(about: ColumnFacts, roles: Roles) -> str:
 
 
 def _error(choice: ColumnChoice, earlier: list[ColumnChoice], id_columns: int) -> str:
+    if choice.about.is_identifier and (choice.shown or choice.role not in dict(choice.offered_roles)):
+        return choice.about.problems["label"]
     if choice.role not in dict(choice.offered_roles):
         return f"Choose a role for “{choice.title}”."
     is_part = choice.role == "id" and id_columns > 1

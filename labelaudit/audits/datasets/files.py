@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pipelines.tables.table import Table
 
 UPLOAD, TABLE, SAMPLE = "upload", "table.arrow", "sample.arrow"
+DICTIONARY = "dictionary"
 IMAGES, IMAGE_INDEX = "images.zip", "pictures.json"
 
 
@@ -25,6 +26,10 @@ def load_table(dataset: Dataset, name: str = TABLE) -> "Table":
     from pipelines.tables.packed import unpack_table
 
     return unpack_table(files.load(dataset.scope, name))
+
+
+def load_dictionary(dataset: Dataset) -> bytes | None:
+    return files.load(dataset.scope, DICTIONARY) if dataset.dictionary_name else None
 
 
 def load_other_table(dataset_id: int) -> "Table":

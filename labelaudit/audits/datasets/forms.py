@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from labelaudit.accounts.models import User
@@ -8,8 +9,10 @@ from labelaudit.accounts.people import established_admins
 from labelaudit.audits.datasets.columns import UNDECIDED, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
 from labelaudit.audits.models import Dataset
+from pipelines.errors import InputError
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS
 from pipelines.tables.formats.catalogue import CONVERTED_ENDINGS, FORMATS
+from pipelines.tables.limits import check_dictionary_bytes
 from pipelines.tables.options import DECIMALS, SEPARATORS, ReadOptions
 
 ENDINGS = [*(ending for format in FORMATS.values() for ending in format.endings), *CONVERTED_ENDINGS, "gz"]
@@ -47,8 +50,31 @@ APPLY_ONLY_TO = {
 }
 
 
+class DictionaryField(forms.FileField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.json"}), **options
+        )
+
+    def validate(self, value: UploadedFile | None) -> None:
+        super().validate(value)
+        try:
+            check_dictionary_bytes((value and value.size) or 0)
+        except InputError as error:
+            raise forms.ValidationError(error.text) from None
+
+
+class DictionaryForm(forms.Form):
+    dictionary = DictionaryField(label="REDCap’s data dictionary")
+
+
 class UploadForm(forms.Form):
     file = TableField(label="Table", widget=forms.FileInput({"accept": EXTENSIONS}))
+    dictionary = DictionaryField(
+        label="Data dictionary (optional)",
+        required=False,
+        help_text="REDCap’s, so that experts see names, units and words in place of codes.",
+    )
     name = forms.CharField(
         label="Name (optional)", max_length=200, required=False, help_text="The file's name, if left empty."
     )

@@ -12,6 +12,7 @@ from labelaudit.audits.datasets.files import (
     TABLE,
     UPLOAD,
     image_ids,
+    load_dictionary,
     load_table,
     open_images,
 )
@@ -38,7 +39,7 @@ def read_upload(progress: Progress, *, dataset_id: int, reading: int) -> Outcome
     )
     progress(0, "splitting the file into cells")
     try:
-        table = read_table(files.load(dataset.scope, UPLOAD), dataset.read_options)
+        table = read_table(files.load(dataset.scope, UPLOAD), dataset.read_options, load_dictionary(dataset))
         preview = describe(table, lambda done, step: progress(0.3 + 0.6 * done, step))
         kind = dataset.input if dataset.input.bundles(table.names) else recognise(table.names)
         proposal = propose_for_experts(table, RoleOptions(), kind)

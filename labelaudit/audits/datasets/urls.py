@@ -10,6 +10,7 @@ urlpatterns = [
     path(DATASET, tables.dataset, name="dataset"),
     path(DATASET + "columns/", tables.columns, name="columns"),
     path(DATASET + "read/", tables.read_again, name="read_again"),
+    path(DATASET + "dictionary/", tables.set_dictionary, name="set_dictionary"),
     path(DATASET + "images/", images.images, name="images"),
     path(DATASET + "images/remove/", images.remove, name="remove_images"),
     path(DATASET + "sharing/", sharing.sharing, name="sharing"),

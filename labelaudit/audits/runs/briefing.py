@@ -59,7 +59,8 @@ def _new_classes(dataset: Dataset, label: str, names: Sequence[str]) -> list[str
     if len(names) > MOST_EXTRA_CLASSES:
         raise InputError(f"You can offer {MOST_EXTRA_CLASSES} further classes for a label column.")
     no_label = set(map(fold, ["", "cannot assess", *NO_LABEL_MARKS, *dataset.read_options.missing]))
-    taken = set(map(fold, dataset.preview.classes[label]))
+    about = next(column for column in dataset.preview.columns if column.name == label)
+    taken = set(map(fold, [*about.class_names, *about.unused]))
     for name in names:
         if fold(name) in no_label:
             raise InputError(f"{shorten(name)} stands for no label. Experts always have “cannot assess”.")

@@ -112,12 +112,12 @@ class LaunchForm(BriefingForm):
         super().__init__(dataset, dataset.roles.labels, data, _settings_of_last_run(dataset, admin))
         self.fields["tiebreaker"].widget = forms.TextInput(EXPERT_NAME)
         self.labels = {f"question_{n}": label for n, label in enumerate(dataset.roles.labels)}
-        self.classes = dataset.preview.classes
+        self.classes = {one.name: [*one.class_names, *one.unused] for one in dataset.preview.columns}
         for key, label in self.labels.items():
             self.fields[key] = forms.CharField(
                 label=f"Question for {label}",
                 max_length=LONGEST_QUESTION,
-                initial=self.initial.get("questions", {}).get(label, default_question(label)),
+                initial=self.initial.get("questions", {}).get(label, default_question(dataset, label)),
             )
         self.raters = {f"rater_{n}": name for n, name in enumerate(original_raters(dataset))}
         accounts = last_rater_accounts(dataset)
@@ -185,7 +185,11 @@ class ComparisonForm(forms.Form):
             column.name
             for column in preview.columns
             if column.name in roles.features
-            or (column.kind in ("number", "category") and column.name not in excluded)
+            or (
+                column.kind in ("number", "category")
+                and column.name not in excluded
+                and not column.is_identifier
+            )
         ]
         self.fields["features"].required = not roles.images
         offered = [*self.bundles, *(name for name in usable if name not in bundled)]

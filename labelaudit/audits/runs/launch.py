@@ -68,7 +68,8 @@ def launch(
         "roles": dataset.roles,
         "input": dataset.input,
         "questions": {
-            label: options.questions.get(label, default_question(label)) for label in dataset.roles.labels
+            label: options.questions.get(label, default_question(dataset, label))
+            for label in dataset.roles.labels
         },
         "rater_experts": rater_accounts(dataset, admin, options.raters),
         "tiebreaker": tiebreaker,

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from labelaudit.audits.models import Dataset
 from labelaudit.audits.runs.briefing import Briefing
 from pipelines.audit.settings import Effort, MethodOptions
 from pipelines.errors import InputError
 from pipelines.options import option
+from pipelines.tables.dictionary.record import Display
 
 LONGEST_QUESTION = 500
 
@@ -51,5 +53,5 @@ def check_some_items(effort: Effort) -> None:
         raise InputError("With no flagged rows and no controls, the experts would get nothing.", "budget")
 
 
-def default_question(label: str) -> str:
-    return f"What is your assessment of “{label}”?"
+def default_question(dataset: Dataset, label: str) -> str:
+    return f"What is your assessment of “{dataset.display.get(label, Display()).name or label}”?"

@@ -38,7 +38,9 @@ def describe_columns(
     for name, found in from_header(table, {entry.form for entry in entries or ()} - {""}).items():
         known = fields.get(name, Field())
         box = found.box and _box_in_words(known.display.name, found.box)
-        fields[name] = replace(found, display=known.display, choices=known.choices, box=box)
+        fields[name] = replace(
+            found, display=known.display, choices=known.choices, codes=known.codes, box=box
+        )
     if entries is None:
         return Dictionary(_with_distinct_names(table, fields))
     matches = match_columns(table, entries)
@@ -65,9 +67,11 @@ def describe_columns(
             field = replace(
                 field, box=box, display=replace(field.display, name=f"{box.question}: {box.answer}")
             )
+        answers = FIXED_CHOICES["yesno"] if match.code else _distinct(entry.answers())
         fields[name] = replace(
             field,
             choices=choices.get(name, {}),
+            codes={words: code for code, words in answers.items()} if choices.get(name) else {},
             follows=follows[entry.name],
             is_identifier=entry.is_identifier or match.is_identifier,
             is_record=entry is entries[0] and entry.type == "text" and name == table.names[0],
@@ -105,7 +109,7 @@ def _choices(
         if tally.fits or not must_fit:
             choices[name] = _distinct(answers) if is_coded else _as_spelled(table, name, answers)
         if tally.unlisted:
-            result = "which stays as it is" if name in choices else "so none of its words are used"
+            result = "which is read as it stands" if name in choices else "so none of its words are used"
             remarks.append(
                 f"Column {shorten(name)}: the data dictionary lists {some(list(answers), 5)} but not "
                 f"{some(tally.unlisted, 3)}, {result}."

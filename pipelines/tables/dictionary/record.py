@@ -33,14 +33,15 @@ class Field:
     display: Display = Display()
     kind: Literal["number", "category", "date", "text"] | None = None
     choices: dict[str, str] = field(default_factory=dict)  # in order: each as the file has it, and its words
+    codes: dict[str, str] = field(default_factory=dict)  # by words, also where the file has no codes
     box: Box | None = None
     follows: list[str] = field(default_factory=list)  # columns that decide whether it is asked, or its value
     left_out: str = ""  # why it says nothing about the row's subject
     is_identifier: bool = False
     is_record: bool = False  # it names the subject
 
-    def code_of(self, words: str) -> str:
-        return next((code for code, each in self.choices.items() if each == words), words)
+    def as_in_file(self, words: str) -> str:
+        return next((cell for cell, each in self.choices.items() if each == words), words)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from labelaudit.audits.datasets.columns import (
     offered_input,
 )
 from labelaudit.audits.datasets.confirmation import UndecidedError, confirm_columns
-from labelaudit.audits.datasets.forms import ReadOptionsForm, UploadForm, posted_columns
+from labelaudit.audits.datasets.forms import DictionaryForm, ReadOptionsForm, UploadForm, posted_columns
 from labelaudit.audits.models import Dataset, Run
 from pipelines.errors import InputError
 from pipelines.tables import limits
@@ -46,8 +46,8 @@ def datasets(request: SignedInRequest) -> HttpResponse:
 def upload(request: SignedInRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        file = form.cleaned_data["file"]
-        dataset = actions.create_dataset(request.user, file.name, file.chunks(), form.cleaned_data["name"])
+        file, name, dictionary = (form.cleaned_data[key] for key in ("file", "name", "dictionary"))
+        dataset = actions.create_dataset(request.user, file.name, file.chunks(), name, dictionary=dictionary)
         return redirect("audits:columns", dataset.pk)
     return render(request, "audits/datasets/upload.html", {"form": form, "limits": limits})
 
@@ -108,8 +108,23 @@ def read_again(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     return redirect("audits:columns", dataset.pk)
 
 
+@admin_required
+@require_POST
+def set_dictionary(request: SignedInRequest, dataset_id: int) -> HttpResponse:
+    dataset, form = get_dataset(request, dataset_id), DictionaryForm(request.POST, request.FILES)
+    removes = "remove" in request.POST
+    if not (removes or form.is_valid()):
+        return _columns_page(request, dataset, dictionary=form)
+    try:
+        actions.set_dictionary(dataset, request.user, None if removes else form.cleaned_data["dictionary"])
+    except InputError as error:
+        messages.error(request, error.text)
+    return redirect("audits:columns", dataset.pk)
+
+
 def _columns_page(request: SignedInRequest, dataset: Dataset, **posted: Any) -> HttpResponse:
     preview, form = dataset.preview, ReadOptionsForm(dataset)
+    posted.setdefault("dictionary", DictionaryForm())
     if preview is None:
         mends = dataset.problem and form.fields.get(dataset.problem.option)
         context: dict[str, Any] = {"dataset": dataset, "options": form, "mends": mends}

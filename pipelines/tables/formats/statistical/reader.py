@@ -70,7 +70,8 @@ def _with_value_labels(values: pd.Series, labels: dict[Any, str], field: Field) 
     texts = {value: labels.get(value, _bare(value)) for value in sorted({*present, *labels})}
     used = pd.CategoricalDtype(list(dict.fromkeys(texts[value] for value in present)), ordered=True)
     choices = {words: words for words in map(tidy, texts.values()) if words}
-    return values.map(texts).astype(used), replace(field, choices=choices)
+    codes = {tidy(words): _bare(code) for code, words in labels.items()}
+    return values.map(texts).astype(used), replace(field, choices=choices, codes=codes)
 
 
 def _bare(code: Any) -> str:
