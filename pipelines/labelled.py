@@ -23,6 +23,7 @@ class LabelColumn:
     # Of an ordered label, the codes from lowest to highest. Classes such as "unknown" are not among them.
     order: tuple[int, ...] | None = None
     scale: tuple[str, ...] = ()  # the names in that order, with any grades that are no class
+    choices: tuple[str, ...] = ()  # of a data dictionary, in its order, with those that no row has
 
     @property
     def positive_class(self) -> str | None:

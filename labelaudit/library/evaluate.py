@@ -72,7 +72,9 @@ def evaluate(
     )
     # All input is checked before any training starts.
     extra = [extra_classes] if isinstance(extra_classes, str) else list(map(str, extra_classes))
-    labels = (with_classes(one, tuple(dict.fromkeys([*one.classes, *extra]))) for one in data.labels)
+    labels = (
+        with_classes(one, tuple(dict.fromkeys([*one.classes, *one.choices, *extra]))) for one in data.labels
+    )
     offered = replace(data, labels=tuple(labels))
     corrections = {} if corrected is None else load_corrected(corrected, offered, **options)
     reviews = load_reviews(flags, offered, corrections)

@@ -68,8 +68,10 @@ class Evidence:
                 self.take(name, f"is asked or calculated according to the label {shorten(label)}")
                 self.giveaways.append(name)
 
-    def drop_identifiers(self) -> None:
-        """Results carry the id, so only the user can make an identifier one."""
+    def drop_identifiers(self, *, is_id_named: bool) -> None:
+        """Results carry the id, so only the user can make an identifier part of it."""
+        if not is_id_named and any(self.table.about(name).is_identifier for name in self.id or ()):
+            self.id = ()
         for name in self.table.names:
             if self.table.about(name).is_identifier and name != self.single.get("group"):
                 self.take(name, IDENTIFIER)
@@ -134,6 +136,7 @@ class Evidence:
             return
         unused = [name for name in self.reasons if name not in (*self.single.values(), *self.opinions)]
         names = [name for name in self.table.names if name in (*self.free, *unused)]
+        names = [name for name in names if not self.table.about(name).is_identifier]
         for subject in filter(None, [self.single["group"]] if "group" in self.single else self._flawed_ids):
             # An id that comes twice with two dates may be a slip, which the user should hear of.
             unfit = ("empty",) if "group" in self.single else ("empty", "date")

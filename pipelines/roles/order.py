@@ -12,7 +12,7 @@ from pipelines.roles.grades import FEWEST_GRADES, MOST_GRADES, Grading, find_gra
 from pipelines.roles.record import Ordered
 from pipelines.tables.spellings import fold, matching_names, shorten, some, tidy
 from pipelines.tables.table import Table
-from pipelines.tables.values import declared_order, read_classes
+from pipelines.tables.values import declared_order, read_choices, read_classes
 
 OPTION = "ordered"
 Said = bool | Sequence[str]  # whether a label is ordered, or its grades from lowest to highest
@@ -22,7 +22,16 @@ def grading_of(table: Table, name: str, classes: Sequence[str]) -> Grading:
     declared = [tidy(grade) for grade in declared_order(table, name) if not is_outside(grade)]
     if len(set(declared) & set(classes)) >= FEWEST_GRADES and len(declared) <= MOST_GRADES:
         return Grading(tuple(declared), True)
-    return find_grading(name, classes)
+    about = table.about(name)
+    title, offered = (
+        f"{name} {about.display.name}".strip(),
+        [*dict.fromkeys([*classes, *read_choices(table, name)])],
+    )
+    if (by_words := find_grading(title, offered)).scale or not about.codes:
+        return by_words
+    words = {about.codes[each]: each for each in offered if each in about.codes and not is_outside(each)}
+    by_codes = find_grading(title, list(words))  # as the column would be read without its dictionary
+    return replace(by_codes, scale=tuple(words[code] for code in by_codes.scale if code in words))
 
 
 def scales(table: Table, labels: Sequence[str], ordered: Ordered) -> dict[str, tuple[str, ...]]:

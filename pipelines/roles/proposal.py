@@ -61,7 +61,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     ]
     evidence.find_subjects(settled, kind.has_subjects)
     evidence.find_visits()
-    evidence.drop_identifiers()
+    evidence.drop_identifiers(is_id_named=ids is not None)
     if is_open:
         evidence.find_giveaways(alone=not (declared or images))
 

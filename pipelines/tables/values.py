@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -95,10 +96,11 @@ def read_label(table: Table, name: str, positive: str | None = None) -> LabelCol
         if classes.merged:
             raise InputError(f"{problem} Its spellings can be kept apart.", "exact_spelling")
         raise InputError(problem)
+    label = LabelColumn(name, classes.names, classes.codes, choices=read_choices(table, name))
     if len(classes.names) > 2:
-        return LabelColumn(name, classes.names, classes.codes)
+        return label
     chosen = classes.names[1] if positive is None else find_name(positive, classes.names, f"{name} class")
-    return LabelColumn(name, classes.names, classes.codes, classes.names.index(chosen))
+    return replace(label, positive=classes.names.index(chosen))
 
 
 def _is_measurement(table: Table, name: str) -> bool:

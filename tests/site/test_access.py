@@ -30,7 +30,14 @@ BODIES = {
     "api:launch_run": {"experts": ["a", "b", "c"]},
     "api:replace_expert": {"absent": "a", "newcomer": "b"},
 }
-TAKE_A_FILE = {"api:upload_images", "api:show_images", "api:remove_images", "api:upload_examples"}
+TAKE_A_FILE = {
+    "api:upload_images",
+    "api:show_images",
+    "api:remove_images",
+    "api:upload_examples",
+    "api:set_dictionary",
+    "api:remove_dictionary",
+}
 WRONG_METHOD = 405
 
 

@@ -247,6 +247,7 @@ def _provenance(run: Run, recipe: Recipe) -> Listing:
     facts = {
         "File": run.dataset.file_name,
         "SHA-256 of the file": run.dataset.sha256,
+        **({"Data dictionary": run.dataset.dictionary_name} if run.dataset.dictionary_name else {}),
         "Seed": str(run.seed),
         **({"Columns shown to the experts": ", ".join(shown)} if len(shown) > MOST_NAMED else {}),
         **{f"Question on {name}": question for name, question in run.questions.items()},

@@ -39,7 +39,13 @@ def data_files(data: LabelledData, folds: Sequence[np.ndarray]) -> dict[str, byt
     if data.copies is not None:
         arrays["copies"] = data.copies
     labels = [
-        {"name": one.name, "classes": one.classes, "positive": one.positive, "scale": one.scale}
+        {
+            "name": one.name,
+            "classes": one.classes,
+            "positive": one.positive,
+            "scale": one.scale,
+            "choices": one.choices,
+        }
         for one in data.labels
     ]
     frames = {"features": data.features, "ids": data.id_columns, "raters": data.raters}
@@ -63,7 +69,14 @@ def load_labels(run: Run) -> tuple[LabelColumn, ...]:
     arrays = _load_arrays(run, "labels")
     return tuple(
         on_scale(
-            LabelColumn(one["name"], tuple(one["classes"]), codes, one["positive"], arrays.get(f"aside-{n}")),
+            LabelColumn(
+                one["name"],
+                tuple(one["classes"]),
+                codes,
+                one["positive"],
+                arrays.get(f"aside-{n}"),
+                choices=tuple(one.get("choices", ())),
+            ),
             one.get("scale", ()),
         )
         for n, (one, codes) in enumerate(zip(described, arrays["codes"], strict=True))

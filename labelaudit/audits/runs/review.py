@@ -24,7 +24,7 @@ def offered_labels(run: Run) -> list[LabelColumn]:
     """The frozen labels, with every class that the experts can choose."""
     run = run.reviewed_run
     return [
-        with_classes(label, offered_classes(label.classes, label.name, run.extra_classes))
+        with_classes(label, offered_classes([*label.classes, *label.choices], label.name, run.extra_classes))
         for label in files.load_labels(run)
     ]
 

@@ -89,7 +89,7 @@ class Entry:
         if self.type in (*LISTS, *FIXED_CHOICES, "sql"):
             return Field(Display(self.title, help=note), "category")
         if self.type == "slider":
-            scale = " – ".join(filter(None, map(without_markup, self.choices.split("|"))))
+            scale = " to ".join(filter(None, map(without_markup, self.choices.split("|"))))
             return Field(Display(self.title, help=". ".join(filter(None, [scale, note]))), "number")
         if validation.startswith(("date", "time")):  # whose notes give a format that the export does not use
             return Field(Display(self.title), "date")

@@ -58,6 +58,8 @@ def _read(raw: bytes, format: str, read: Callable[..., Any], encoding: str | Non
             if not any(span["lo"] <= code <= span["hi"] for span in missing.get(name, []))
         }
         frame[name], fields[name] = _with_value_labels(frame[name], valid, fields.get(name, Field()))
+        if fields[name].choices and about.variable_measure.get(name) == "ordinal":
+            frame[name] = frame[name].cat.as_ordered()
     return replace(read_frame(frame, Origin(format)), fields=fields)
 
 
@@ -68,7 +70,7 @@ def _with_value_labels(values: pd.Series, labels: dict[Any, str], field: Field) 
         ends = ", ".join(f"{_bare(code)} = {words}" for code, words in labels.items())
         return values, replace(field, display=replace(field.display, help=ends))
     texts = {value: labels.get(value, _bare(value)) for value in sorted({*present, *labels})}
-    used = pd.CategoricalDtype(list(dict.fromkeys(texts[value] for value in present)), ordered=True)
+    used = pd.CategoricalDtype(list(dict.fromkeys(texts[value] for value in present)))
     choices = {words: words for words in map(tidy, texts.values()) if words}
     codes = {tidy(words): _bare(code) for code, words in labels.items()}
     return values.map(texts).astype(used), replace(field, choices=choices, codes=codes)
