@@ -5,6 +5,7 @@ simulated experts on every row. The estimate sees only the votes that were given
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from pipelines.audit.parts import part_size
 from pipelines.audit.review import NO_VOTE, Review
 from pipelines.audit.selection import Selection, select_rows
 from pipelines.audit.settings import AuditSettings, Effort
+from pipelines.roles.order import on_scale
 
 TABLES = ("lidc_nodules", "income94", "leaves6", "music_genre", "triage", "labelme_features", "colon_polyps")
 PANELS = ("perfect", "85%", "hard", "replayed")
@@ -28,6 +30,7 @@ ENDINGS = ("quarter", "half", "advice", "end", "ties-open")
 UNEVEN_ENDINGS = ("half-ties-open", "one-lags", "one-skips")
 FIRST_PARTS = {"one-part": 1, "ten-parts": 10}  # endings for a large table
 PART_SIZE = part_size(20)
+ONE_GRADE_ACCURACY = 0.7
 LAG = 0.4  # the share of the items that a lagging expert has done
 
 
@@ -102,6 +105,8 @@ def new_panel(kind: str, case: Trained, shares: np.ndarray | None, seed: int) ->
     random = np.random.default_rng([seed, 2])
     if kind == "replayed":
         return Panel.replayed(case.label, shares, random)
+    if kind == "one-grade":
+        return Panel.by_one_grade(case.label, case.truth, ONE_GRADE_ACCURACY, random)
     if kind == "hard":
         return Panel.with_hard_items(case.label, case.truth, random)
     return Panel.independent(case.label, case.truth, 1.0 if kind == "perfect" else 0.85, random)
@@ -110,7 +115,8 @@ def new_panel(kind: str, case: Trained, shares: np.ndarray | None, seed: int) ->
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--tables", nargs="+", default=TABLES, help="of noisy/, or TABLE:NOISE of clean/")
-    parser.add_argument("--panels", nargs="+", default=PANELS, choices=PANELS)
+    parser.add_argument("--panels", nargs="+", default=PANELS, choices=[*PANELS, "one-grade"])
+    parser.add_argument("--ordered", action="store_true", help="the classes are grades, as in triage")
     parser.add_argument(
         "--endings", nargs="+", default=ENDINGS, choices=[*ENDINGS, *UNEVEN_ENDINGS, *FIRST_PARTS]
     )
@@ -125,6 +131,8 @@ def main() -> None:
     for name in args.tables:
         for training in args.seeds:
             case = trained(args.data, name, AuditSettings(args.method, training), args.cache)
+            if args.ordered:
+                case = replace(case, label=on_scale(case.label, case.label.classes))
             shares = vote_shares(args.data, name, case.label)
             kinds = [kind for kind in args.panels if kind != "replayed" or shares is not None]
             for seed, kind in zip(range(10_000 * training, 10_000 * training + args.audits), cycle(kinds)):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipelines.audit.review import NO_VOTE, Review
 from pipelines.audit.selection import Selection
-from pipelines.labelled import LabelColumn
+from pipelines.labelled import OFF_SCALE, LabelColumn
 
 HARD_SHARE, HARD_ACCURACY, EASY_ACCURACY = 0.25, 0.6, 0.95
 
@@ -30,11 +30,25 @@ class Panel:
         return cls(label, votes, (votes[1] != truth) & (random.random(len(truth)) < 0.5))
 
     @classmethod
+    def by_one_grade(
+        cls, label: LabelColumn, truth: np.ndarray, accuracy: float | np.ndarray, random: np.random.Generator
+    ) -> "Panel":
+        """Experts who give the true grade with that chance, and else one next to it."""
+        order, size = np.array(label.order), (3, len(truth))
+        slips = random.choice([-1, 1], size) * (random.random(size) >= accuracy)
+        places = np.argsort(order)[truth]
+        slips[(places + slips < 0) | (places + slips == len(order))] *= -1
+        votes = order[places + slips]
+        return cls(label, votes, (votes[1] != truth) & (random.random(len(truth)) < 0.5))
+
+    @classmethod
     def with_hard_items(cls, label: LabelColumn, truth: np.ndarray, random: np.random.Generator) -> "Panel":
         """All three struggle with the same rows, and more often with those that the first rater got wrong."""
         hard = random.random(len(truth)) < HARD_SHARE * np.where(truth == label.codes, 0.8, 1.6)
-        votes = cls.independent(label, truth, np.where(hard, HARD_ACCURACY, EASY_ACCURACY), random).votes
-        return cls(label, votes, hard)
+        experts = cls.by_one_grade if label.order else cls.independent
+        return cls(
+            label, experts(label, truth, np.where(hard, HARD_ACCURACY, EASY_ACCURACY), random).votes, hard
+        )
 
     @classmethod
     def replayed(cls, label: LabelColumn, shares: np.ndarray, random: np.random.Generator) -> "Panel":
@@ -44,11 +58,12 @@ class Panel:
 
     @property
     def labels(self) -> np.ndarray:
-        """Those of a full review: two matching votes decide, and else the given label stays."""
+        """Those of a full review: two matching votes or the median of three grades, else the given label."""
         first, second, third = self.votes
-        return np.select(
-            [(first == second) | (first == third), second == third], [first, second], self.label.codes
-        )
+        ranks = self.label.ranks[self.votes]
+        median = np.take_along_axis(self.votes, ranks.argsort(axis=0), axis=0)[1]
+        decides = [(first == second) | (first == third), second == third, (ranks != OFF_SCALE).all(axis=0)]
+        return np.select(decides, [first, second, median], self.label.codes)
 
     def review(self, selection: Selection, first: np.ndarray, second: np.ndarray, ties: np.ndarray) -> Review:
         """With the rows that each expert has answered, and those whose tie would have been broken."""

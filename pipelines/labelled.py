@@ -42,6 +42,12 @@ class LabelColumn:
         return ranks
 
     @property
+    def below(self) -> np.ndarray:
+        """For each pair of classes, whether both are grades and the first is the lower."""
+        ranks = self.ranks
+        return (ranks[:, None] != OFF_SCALE) & (ranks[:, None] < ranks)
+
+    @property
     def listing(self) -> list[int]:
         """All codes, in the order in which people see the classes."""
         return list(dict.fromkeys([*(self.order or ()), *range(len(self.classes))]))

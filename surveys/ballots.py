@@ -1,6 +1,7 @@
 """The current votes on items, read in one query."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
@@ -29,10 +30,13 @@ class Ballot:
     def lacks_tiebreak(self, question: int) -> bool:
         return TIEBREAK not in self.choices and needs_tiebreak(self.votes(question))
 
-    def if_closed(self, question: int) -> tuple[int | None, Outcome]:
+    def decision(self, question: int, order: Sequence[int]) -> tuple[int | None, Outcome]:
+        return decide(self.votes(question), order, still_asked=False)
+
+    def if_closed(self, question: int, order: Sequence[int]) -> tuple[int | None, Outcome]:
         """The decision if no further vote comes."""
         still_asked = not self.experts or self.still_asked or self.lacks_tiebreak(question)
-        return decide(self.votes(question), still_asked=still_asked)
+        return decide(self.votes(question), order, still_asked=still_asked)
 
 
 def read_ballots(seats: QuerySet[Seat]) -> dict[int, Ballot]:

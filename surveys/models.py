@@ -43,6 +43,10 @@ class Survey(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def orders(self) -> list[list[int]]:
+        return [question.get("order", []) for question in self.questions]  # 0.1.0 stored none
+
 
 class Example(models.Model):
     """An image in the instructions."""

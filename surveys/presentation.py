@@ -88,6 +88,12 @@ def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:
     return [_words(question, choice) for question, choice in zip(survey.questions, choices, strict=True)]
 
 
+def listed_choices(survey: Survey, question: int) -> dict[int, str]:
+    """As experts see them: any grades first, from the lowest."""
+    choices = survey.questions[question]["choices"]
+    return {choice: choices[choice] for choice in [*survey.orders[question], *range(len(choices))]}
+
+
 def is_searched(choices: Sequence[str]) -> bool:
     return len(choices) > MOST_BUTTONS
 
@@ -108,7 +114,8 @@ def _words(question: dict[str, Any], choice: int | None) -> str:
 
 
 def _question(survey: Survey, index: int, chosen: list[int | None] | None) -> dict[str, Any]:
-    question = survey.questions[index]
+    question, listed = survey.questions[index], listed_choices(survey, index)
+    keys = zip(listed, choice_keys(list(listed.values())), strict=True)
     options = [
         {
             "value": posted_value(choice),
@@ -116,7 +123,7 @@ def _question(survey: Survey, index: int, chosen: list[int | None] | None) -> di
             "key": key,
             "is_chosen": chosen is not None and chosen[index] == choice,
         }
-        for choice, key in [*enumerate(choice_keys(question["choices"])), (None, CANNOT_ASSESS_KEY)]
+        for choice, key in [*keys, (None, CANNOT_ASSESS_KEY)]
     ]
     return {
         "name": f"q{index}",

@@ -14,8 +14,9 @@ class SurveyError(ValueError):
 class Outcome(StrEnum):
     AGREED = "agreed"  # both experts gave the same vote
     TIEBREAK = "tiebreak"  # the tiebreaker matched one of them
-    CONSENSUS = "consensus"  # no two votes match, and the panel decided after seeing them
-    UNRESOLVED = "unresolved"  # no two votes match
+    MEDIAN = "median"  # three different grades, of which the middle one decides
+    CONSENSUS = "consensus"  # the votes did not decide, and the panel decided after seeing them
+    UNRESOLVED = "unresolved"  # no two votes match, and they have no median
     UNANSWERED = "unanswered"  # the survey was closed before the votes were in
 
 
@@ -23,6 +24,7 @@ class Outcome(StrEnum):
 class Question:
     text: str
     choices: Sequence[str]
+    order: Sequence[int] = ()  # of the choices that are grades, from lowest to highest
 
 
 @dataclass(frozen=True)

@@ -80,8 +80,8 @@ def _decisions(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
     records = []
     for item, key in keys:
         ballot = ballots[item]
-        for question in range(len(survey.questions)):
-            choice, outcome = stored.get((item, question)) or ballot.if_closed(question)
+        for question, order in enumerate(survey.orders):
+            choice, outcome = stored.get((item, question)) or ballot.if_closed(question, order)
             first, second = vote(ballot, FIRST, question), vote(ballot, SECOND, question)
             tiebreak = vote(ballot, TIEBREAK, question) if needs_tiebreak(ballot.votes(question)) else None
             agreed = consensus.get((item, question))

@@ -1,7 +1,7 @@
 """What follows when votes become final: a decision, or a tiebreak. Call these with the survey locked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from random import Random
 
@@ -13,9 +13,10 @@ from surveys.bulk import insert_rows
 from surveys.models import Assignment, Decision, Item, Seat, Survey
 from surveys.records import Outcome
 from surveys.seating import Place, assign
-from surveys.voting import TIEBREAK, decide
+from surveys.voting import TIEBREAK
 
 IDS_A_QUERY = 500
+Rule = Callable[[Ballot, int, Sequence[int]], tuple[int | None, Outcome]]
 
 
 def settle(survey: Survey, seats: QuerySet[Seat]) -> None:
@@ -30,7 +31,7 @@ def settle(survey: Survey, seats: QuerySet[Seat]) -> None:
             survey, {item: final[item].seen_by.union(users) for item, users in barred if item in disputed}
         )
         final = {item: ballot for item, ballot in final.items() if item not in asked}
-    _store(survey, final, lambda ballot, question: decide(ballot.votes(question), still_asked=False))
+    _store(survey, final, Ballot.decision)
 
 
 def decide_the_rest(survey: Survey) -> None:
@@ -54,12 +55,10 @@ def _assign_tiebreaks(survey: Survey, barred: Mapping[int, set[int]]) -> Mapping
     return chosen
 
 
-def _store(
-    survey: Survey, ballots: Mapping[int, Ballot], rule: Callable[[Ballot, int], tuple[int | None, Outcome]]
-) -> None:
+def _store(survey: Survey, ballots: Mapping[int, Ballot], rule: Rule) -> None:
     rows, unresolved = [], []
     for item, ballot in ballots.items():
-        decided = [rule(ballot, question) for question in range(len(survey.questions))]
+        decided = [rule(ballot, question, order) for question, order in enumerate(survey.orders)]
         rows += [(item, number, choice, outcome.value) for number, (choice, outcome) in enumerate(decided)]
         outcomes = {outcome for _, outcome in decided}
         # An item that is short of a vote may be asked again in a later round, so its votes stay secret.

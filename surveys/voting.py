@@ -1,6 +1,6 @@
-"""The voting rule for one question on one item: two matching votes decide."""
+"""The voting rule for one question on one item: two matching votes decide, or the median of three grades."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from surveys.records import Outcome
 
@@ -15,11 +15,13 @@ def needs_tiebreak(votes: Votes) -> bool:
     return votes.get(FIRST) != votes.get(SECOND)
 
 
-def decide(votes: Votes, *, still_asked: bool) -> tuple[int | None, Outcome]:
-    """`still_asked` says that someone who was given the item has not answered it."""
+def decide(votes: Votes, order: Sequence[int], *, still_asked: bool) -> tuple[int | None, Outcome]:
+    """`order` is the question's. `still_asked` says that someone who got the item has not answered it."""
     first, second, tiebreak = votes.get(FIRST), votes.get(SECOND), votes.get(TIEBREAK)
     if first is not None and first == second:
         return first, Outcome.AGREED
     if tiebreak is not None and tiebreak in (first, second):
         return tiebreak, Outcome.TIEBREAK
+    if len(grades := [choice for choice in order if choice in (first, second, tiebreak)]) == 3:
+        return grades[1], Outcome.MEDIAN
     return None, Outcome.UNANSWERED if still_asked else Outcome.UNRESOLVED

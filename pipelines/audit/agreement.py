@@ -3,6 +3,7 @@
 import numpy as np
 
 from pipelines.audit.estimates import DRAWS, Interval
+from pipelines.labelled import OFF_SCALE
 from pipelines.tables.limits import FEW_CLASSES
 
 
@@ -11,21 +12,27 @@ def cross_table(first: np.ndarray, second: np.ndarray, classes: int) -> np.ndarr
     return np.bincount(first * classes + second, minlength=classes**2).reshape(classes, classes)
 
 
-def cohen_kappa(table: np.ndarray, seed: int = 0) -> Interval | None:
+def cohen_kappa(table: np.ndarray, seed: int = 0, ranks: np.ndarray | None = None) -> Interval | None:
     """None where kappa is undefined: no answers, or all of them one class.
+
+    With `ranks` it has quadratic weights, and leaves out the classes that are off the scale. A grade that
+    nobody chose still counts as a step.
 
     The interval comes from a Dirichlet posterior over the table, with one imagined item spread over
     its cells. Unlike the textbook formula it keeps a width when two raters happen to agree on all.
     """
+    if ranks is not None:
+        table = table * np.outer(ranks != OFF_SCALE, ranks != OFF_SCALE)
     used = table.sum(axis=0) + table.sum(axis=1) > 0
     if used.sum() < 2:
         return None
     table = table[np.ix_(used, used)]
+    weights = 1 - np.eye(len(table)) if ranks is None else (ranks[used, None] - ranks[used]) ** 2
     random = np.random.default_rng(seed)
-    if len(table) > FEW_CLASSES:
-        return Interval.around(_kappa(table), _sparse_draws(table, random)[None])
+    if len(table) > FEW_CLASSES and ranks is None:
+        return Interval.around(_kappa(table, weights), _sparse_draws(table, random)[None])
     draws = random.standard_gamma(table + 1 / table.size, (1, DRAWS, *table.shape))
-    return Interval.around(_kappa(table), _kappa(draws))
+    return Interval.around(_kappa(table, weights), _kappa(draws, weights))
 
 
 def _sparse_draws(table: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -37,7 +44,7 @@ def _sparse_draws(table: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return (shares @ (first == second) - by_chance) / (1 - by_chance)
 
 
-def _kappa(tables: np.ndarray) -> np.ndarray:
-    shares = tables / tables.sum(axis=(-2, -1), keepdims=True)
-    by_chance = (shares.sum(axis=-1) * shares.sum(axis=-2)).sum(axis=-1)
-    return (np.trace(shares, axis1=-2, axis2=-1) - by_chance) / (1 - by_chance)
+def _kappa(tables: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`weights` say how much each disagreement counts."""
+    by_chance = (tables.sum(axis=-1) @ weights * tables.sum(axis=-2)).sum(axis=-1) / tables.sum(axis=(-2, -1))
+    return 1 - np.tensordot(tables, weights, 2) / by_chance

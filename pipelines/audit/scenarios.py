@@ -37,9 +37,11 @@ def diagnostics_last(lines: pd.DataFrame) -> pd.DataFrame:
 def random_answers(review: Review) -> np.ndarray:
     """The labels to expect had all three experts answered at random on the same items."""
     classes = len(review.label.classes)
-    all_differ = (classes - 1) * (classes - 2) / classes**2  # unresolved, so the label stays
+    decided = np.full(classes, (3 * classes - 2) / classes**3)  # by two matching votes
+    below = review.label.below
+    decided += 6 * below.sum(axis=0) * below.sum(axis=1) / classes**3  # as the median of three grades
     labels = one_hot(review.label.codes, classes)
-    labels[review.answered] = all_differ * labels[review.answered] + (1 - all_differ) / classes
+    labels[review.answered] = decided + (1 - decided.sum()) * labels[review.answered]  # else the label stays
     return labels
 
 

@@ -53,6 +53,22 @@ class Changes:
 
 
 @dataclass(frozen=True)
+class ByGrades:
+    one: int
+    two: int
+    more: int
+
+
+@dataclass(frozen=True)
+class ChangeSizes:
+    """The changed labels of an ordered label column. `off_scale` came from or went to no grade."""
+
+    up: ByGrades
+    down: ByGrades
+    off_scale: int
+
+
+@dataclass(frozen=True)
 class LabelYield:
     label: str
     changed: int  # also on rows that were flagged for another label column
@@ -88,6 +104,8 @@ class LabelSummary:
     wrong_labels_left: Limits | None
     another_round: Advice
     differences: dict[str, dict[str, Limits]] = field(default_factory=dict)
+    scale: list[str] | None = None  # of an ordered label, from lowest to highest
+    change_sizes: ChangeSizes | None = None
 
     @property
     def main_scores(self) -> dict[str, dict[str, FoldMean | Limits]]:

@@ -10,6 +10,7 @@ from pipelines.labelled import LabelColumn
 from pipelines.roles.grade_words import names_a_scale
 from pipelines.roles.grades import FEWEST_GRADES, MOST_GRADES, Grading, find_grading, is_outside
 from pipelines.roles.record import Ordered
+from pipelines.tables.dictionary.record import Field
 from pipelines.tables.spellings import fold, matching_names, shorten, some, tidy
 from pipelines.tables.table import Table
 from pipelines.tables.values import declared_order, read_choices, read_classes
@@ -19,19 +20,29 @@ Said = bool | Sequence[str]  # whether a label is ordered, or its grades from lo
 
 
 def grading_of(table: Table, name: str, classes: Sequence[str]) -> Grading:
-    declared = [tidy(grade) for grade in declared_order(table, name) if not is_outside(grade)]
-    if len(set(declared) & set(classes)) >= FEWEST_GRADES and len(declared) <= MOST_GRADES:
-        return Grading(tuple(declared), True)
     about = table.about(name)
-    title, offered = (
-        f"{name} {about.display.name}".strip(),
-        [*dict.fromkeys([*classes, *read_choices(table, name)])],
-    )
-    if (by_words := find_grading(title, offered)).scale or not about.codes:
+    if declared := [tidy(grade) for grade in declared_order(table, name) if not is_outside(grade)]:
+        found = Grading(tuple(declared), True)
+    else:
+        found = _by_dictionary(f"{name} {about.display.name}", about, read_choices(table, name), classes)
+    if len(found.scale) > MOST_GRADES:
+        return Grading()
+    return Grading(found.scale, found.is_proposed and len({*found.scale} & {*classes}) >= FEWEST_GRADES)
+
+
+def _by_dictionary(title: str, about: Field, choices: Sequence[str], classes: Sequence[str]) -> Grading:
+    """By the words of its choices, else as it lists them, or by their codes if only some have words."""
+    offered = list(dict.fromkeys([*choices, *classes]))
+    if (by_words := find_grading(title, offered)).scale or not choices:
         return by_words
-    words = {about.codes[each]: each for each in offered if each in about.codes and not is_outside(each)}
-    by_codes = find_grading(title, list(words))  # as the column would be read without its dictionary
-    return replace(by_codes, scale=tuple(words[code] for code in by_codes.scale if code in words))
+    words = {about.codes.get(each, each): each for each in offered if not is_outside(each)}
+    by_codes = find_grading(title, list(words))
+    codes = by_codes.scale
+    if len(offered) == len(choices):
+        codes = tuple(code for code in words if code in codes or not codes)
+    return Grading(
+        tuple(words.get(code, code) for code in codes), by_codes.is_proposed or names_a_scale(title)
+    )
 
 
 def scales(table: Table, labels: Sequence[str], ordered: Ordered) -> dict[str, tuple[str, ...]]:
@@ -43,8 +54,11 @@ def scales(table: Table, labels: Sequence[str], ordered: Ordered) -> dict[str, t
     for name in labels:
         classes = read_classes(table, name).names
         grading = grading_of(table, name, classes)
+        if not isinstance(wanted := said.get(name, grading.is_proposed), bool):
+            words = {code: each for each, code in table.about(name).codes.items() if code not in classes}
+            wanted = [words.get(grade, grade) for grade in wanted]
         try:
-            found[name] = settle_scale(name, classes, grading.scale, said.get(name, grading.is_proposed))
+            found[name] = settle_scale(name, classes, grading.scale, wanted)
         except InputError as error:
             example = repr(f"{name}=lowest,next,highest")
             raise InputError(f"{error.text} Write the order as {example}.", OPTION) from None
@@ -93,8 +107,11 @@ def with_classes(label: LabelColumn, classes: Sequence[str]) -> LabelColumn:
     scale = [name if name in label.classes else added.get(fold(name), name) for name in label.scale]
     for name in added.values() if scale else ():
         grades = [grade for grade in scale if grade in classes]
-        told = () if name in scale else find_grading(label.name, [*grades, name]).scale
-        for way in (told, told[::-1]):
+        # A skipped grade stays a step, unless the further class is that grade under another name.
+        told = (
+            find_grading(label.name, [*scale, name]).scale or find_grading(label.name, [*grades, name]).scale
+        )
+        for way in () if name in scale else (told, told[::-1]):
             if name in way and [grade for grade in way if grade in grades] == grades:
                 scale = list(way)
     return on_scale(replace(label, classes=tuple(classes)), scale)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from surveys.consensus import UNDECIDED_BY_VOTES, Case, cases_for, record_consensus
 from surveys.forms import MAX_NOTE_LENGTH, ConsensusForm, posted_value
 from surveys.models import Assignment, Consensus, Image, Item, Seat
-from surveys.presentation import answer_words, evidence_context, is_searched
+from surveys.presentation import answer_words, evidence_context, is_searched, listed_choices
 from surveys.records import SurveyError
 from surveys.views.access import own_assignment
 
@@ -91,7 +91,7 @@ def _case_context(
     last = max(latest.values(), key=lambda one: one.pk, default=None)
     asked = []
     for number, question in questions.items():
-        options = {posted_value(index): text for index, text in enumerate(question["choices"])}
+        options = {posted_value(index): text for index, text in listed_choices(survey, number).items()}
         options[posted_value(None)] = NO_CONSENSUS
         recorded = posted_value(latest[number].choice) if number in latest else ""
         asked.append(

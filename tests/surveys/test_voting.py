@@ -75,3 +75,17 @@ def test_repeats_do_not_vote(experts):
 def test_a_simulated_expert_cannot_leave_the_choices(experts):
     with pytest.raises(api.SurveyError, match="offered answers"):
         answer_all(open_survey(experts, new_items(1)), experts[0], 2)
+
+
+def test_three_different_grades_take_their_median(experts):
+    grade = api.Question("Grade?", ["mild", "moderate", "none", "severe", "unknown"], order=(2, 0, 1, 3))
+    expected = {(3, 2, 0): 0, (0, 1, 3): 1, (1, 3, 2): 1, (0, 1, None): None, (0, 4, 3): None}
+    items = new_items(len(expected))
+    votes = dict(zip((item.id for item in items), expected, strict=True))
+    survey = open_survey(experts, items, questions=[grade])
+    for role, expert in enumerate(experts):
+        api.simulate_answers(survey, expert.pk, lambda item, role=role: [votes[item][role]])
+    decisions = api.decisions(survey)
+    assert {votes[one.item]: one.choice for one in decisions} == expected
+    assert Counter(one.outcome for one in decisions) == {"median": 3, "unresolved": 2}
+    assert api.consensus_progress(survey).waiting == 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.results.panel_methods import panel_sentences
+from labelaudit.audits.results.panel_methods import median_clause, panel_sentences
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.recipe import Recipe, load_recipe, software
 from pipelines.audit.estimates import DRAWS
@@ -136,7 +136,8 @@ def _survey(
         f"{_parts(selection)} Items showed {_shown(run)}, in a random order for each expert, without the "
         "label column, the audit model's output, the reason for their selection or others' answers. "
         f"{_screened(run)} Each item went to two experts independently, and to a third "
-        "if they differed. Two matching votes decided; otherwise the given label stayed. Answers came "
+        f"if they differed. Two matching votes decided{median_clause(summaries)}; otherwise the given label "
+        "stayed. Answers came "
         f"from {counted(len({answer.expert_id for answer in current}), 'expert')}."
     )
     if repeats := sum(answer.is_repeat for answer in current):

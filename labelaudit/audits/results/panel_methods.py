@@ -7,6 +7,9 @@ from labelaudit.accounts.models import Access
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import files, review
 from pipelines.audit.findings.wording import counted
+from pipelines.audit.summary import LabelSummary
+from pipelines.labelled import LabelColumn
+from pipelines.roles.order import in_words
 from surveys import api as surveys
 from surveys.api import DecisionRecord, Outcome
 
@@ -17,6 +20,9 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
         yield from _resets(run, run.survey_id)
         yield from _open_votes(run, run.survey_id)
     given = review.given_labels(run)
+    for label, decided in zip(given, decisions, strict=True):
+        if label.order:
+            yield _scale(label, sum(decision.outcome == Outcome.MEDIAN for decision in decided.values()))
     agreed = [
         (decision.choice != label.codes[row], decision.consensus.expert)
         for label, decided in zip(given, decisions, strict=True)
@@ -37,6 +43,17 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
             f"An earlier round's consensus changed {counted(late, 'given label')} after this round's models "
             "were trained. The scores use the changed labels; the models were not trained again."
         )
+
+
+def median_clause(summaries: Sequence[LabelSummary]) -> str:
+    return ", or the median of three different grades" * any(each.scale for each in summaries)
+
+
+def _scale(label: LabelColumn, medians: int) -> str:
+    return (
+        f"The classes of {label.name} were ordered ({in_words(label.scale, label.classes)}). The median "
+        f"decided {counted(medians, 'item')}, and agreement is rated by kappa with quadratic weights."
+    )
 
 
 def _open_votes(run: Run, survey_id: UUID) -> Iterator[str]:

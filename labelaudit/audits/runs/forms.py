@@ -25,6 +25,11 @@ def expert_field(label: str, help_text: str = "", *, required: bool = True) -> f
     return forms.CharField(label=label, help_text=help_text, required=required, max_length=150, widget=widget)
 
 
+ON_A_SCALE = (
+    " One is a grade if the order on the dataset's columns has it, or its number or word tells its place."
+)
+
+
 class EffortForm(OptionsForm):
     options = Effort
 
@@ -77,7 +82,8 @@ class BriefingForm(OptionsForm):
         for key, label in self.extras.items():
             self.fields[key] = forms.CharField(
                 label=f"Further classes for {label}",
-                help_text="One on each line. The corrected labels can then have them.",
+                help_text="One on each line. The corrected labels can then have them."
+                + ON_A_SCALE * bool(dataset.roles and label in dataset.roles.ordered),
                 required=False,
                 initial="\n".join(initial.get("extra_classes", {}).get(label, ())),
                 widget=forms.Textarea({"rows": 2}),

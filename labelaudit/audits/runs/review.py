@@ -30,7 +30,10 @@ def offered_labels(run: Run) -> list[LabelColumn]:
 
 
 def questions_of(run: Run) -> list[surveys.Question]:
-    return [surveys.Question(run.questions[label.name], label.classes) for label in offered_labels(run)]
+    return [
+        surveys.Question(run.questions[label.name], label.classes, label.order or ())
+        for label in offered_labels(run)
+    ]
 
 
 def given_labels(run: Run) -> list[LabelColumn]:

@@ -17,14 +17,16 @@ Tables = dict[tuple[str, str], np.ndarray]  # by training and test labels
 
 
 def confusions(scenarios: Scenarios) -> Chart | Listing:
-    labelled, classes = scenarios.review.labelled, np.array(scenarios.label.classes, object)
+    listing = scenarios.label.listing
+    labelled, classes = scenarios.review.labelled, np.array(scenarios.label.classes, object)[listing]
     is_drawn = len(classes) <= MOST_TABULATED_CLASSES
     tables: Tables = {}
     lines = []
     for training, test_labels in product(scenarios.probabilities, ("given", "corrected")):
         sides = (scenarios.test_labels[test_labels], scenarios.probabilities[training])
         actual, predicted = (values[labelled].argmax(axis=1) for values in sides)
-        table = tables[training, test_labels] = cross_table(actual, predicted, len(classes))
+        table = cross_table(actual, predicted, len(classes))[np.ix_(listing, listing)]
+        tables[training, test_labels] = table
         rows, columns = np.nonzero(table + is_drawn)
         cells = {"label": classes[rows], "predicted": classes[columns], "rows": table[rows, columns]}
         lines.append(pd.DataFrame({"training": training, "test_labels": test_labels} | cells))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.agreement import cohen_kappa, cross_table
+from pipelines.audit.estimates import Interval
 from pipelines.audit.findings.wording import (
     MOST_LISTED,
     MOST_TABULATED_CLASSES,
@@ -13,6 +14,7 @@ from pipelines.audit.findings.wording import (
     with_limits,
 )
 from pipelines.audit.review import CANNOT_ASSESS, Review, Votes
+from pipelines.labelled import OFF_SCALE
 from pipelines.sections import Listing, Section
 
 # Landis and Koch's words for kappa up to each limit.
@@ -21,55 +23,74 @@ STRENGTHS = {0: "no better than chance", 0.2: "slight", 0.4: "fair", 0.6: "moder
 
 def agreement_section(review: Review, votes: Votes, answers: pd.DataFrame) -> Section:
     """`answers` holds the current ones: expert, row, choice (or CANNOT_ASSESS), is_repeat, seconds."""
-    title, choices = "Agreement between the experts", [*review.label.classes, "Cannot assess"]
+    title, label = "Agreement between the experts", review.label
     if answers.empty:
         return Section(title, ["No expert answered in this round."])
+    choices = [*(label.classes[code] for code in label.listing), "Cannot assess"]
+    places, ranks = np.argsort(label.listing), label.ranks[label.listing] if label.order else None
     first, second = (
-        np.where(vote == CANNOT_ASSESS, len(choices) - 1, vote) for vote in (votes.first, votes.second)
+        np.where(vote == CANNOT_ASSESS, len(choices) - 1, places[vote])
+        for vote in (votes.first, votes.second)
     )
     tables = {
         kind: cross_table(first[rows & votes.both_voted], second[rows & votes.both_voted], len(choices))
         for kind, rows in votes.kinds(review).items()
     }
     assessed = {kind: table[:-1, :-1] for kind, table in tables.items()}
-    clauses = [_clause(kind, table) for kind, table in assessed.items() if table.any()]
+    clauses = [_clause(kind, table, ranks) for kind, table in assessed.items() if table.any()]
     opening = (
         f"The first two experts agreed {'; '.join(clauses)}."
         if clauses
         else "No item was assessed by two experts."
     )
-    return Section(title, [opening, _kappas(assessed), _cross_tables(tables, choices), _by_expert(answers)])
+    kappas = _kappas(assessed, ranks)
+    return Section(title, [opening, kappas, _cross_tables(tables, choices), _by_expert(answers)])
 
 
-def _clause(kind: str, table: np.ndarray) -> str:
+def _clause(kind: str, table: np.ndarray, ranks: np.ndarray | None) -> str:
     items = {"Flags": "flag", "Controls": "control"}.get(kind, "other item")
     text = f"on {np.trace(table):,} of {counted(table.sum(), items)}"
     if (kappa := cohen_kappa(table)) is None:
         return f"{text} (kappa is undefined: every answer was the same class)"
+    if ranks is None or (weighted := cohen_kappa(table, ranks=ranks)) is None:
+        return f"{text} (kappa {_rated(kappa)})"
+    return f"{text} (weighted kappa {_rated(weighted)}; unweighted {kappa.value:z.2f})"
+
+
+def _rated(kappa: Interval) -> str:
     strength = next((word for limit, word in STRENGTHS.items() if kappa.value <= limit), "almost perfect")
-    return f"{text} (kappa {kappa.value:z.2f}: {strength})"
+    return f"{kappa.value:z.2f}: {strength}"
 
 
-def _kappas(tables: dict[str, np.ndarray]) -> Listing:
+def _kappas(tables: dict[str, np.ndarray], ranks: np.ndarray | None) -> Listing:
+    measures: list[tuple[str, str, np.ndarray | None]] = [("Cohen's kappa", "kappa", None)]
+    if ranks is not None:
+        measures = [("Weighted kappa", "weighted_kappa", ranks), ("Unweighted kappa", "kappa", None)]
     shown, data = [], []
     for kind, table in tables.items():
-        kappa, agreed, items = cohen_kappa(table), int(np.trace(table)), int(table.sum())
+        agreed, items = int(np.trace(table)), int(table.sum())
         shown.append(
-            (kind, items, share_with_limits(agreed, items), with_limits(kappa) if kappa else "undefined")
+            {"Items": kind, "Assessed by both": items, "Raw agreement": share_with_limits(agreed, items)}
         )
-        limits = map(float, (kappa.value, kappa.low, kappa.high)) if kappa else [np.nan] * 3
-        data.append((kind, items, agreed, *limits))
+        data.append({"items": kind, "assessed": items, "agreed": agreed})
+        for title, name, weighting in measures:
+            kappa = cohen_kappa(table, ranks=weighting)
+            shown[-1][title] = with_limits(kappa) if kappa else "undefined"
+            limits = map(float, (kappa.value, kappa.low, kappa.high)) if kappa else [np.nan] * 3
+            data[-1] |= zip((name, f"{name}_low", f"{name}_high"), limits, strict=True)
     caption = (
         "Items that both experts could assess, with 95% intervals. Kappa is 0 for chance agreement and 1 for "
         "perfect agreement. Flags are hard cases and controls lean towards them, so agreement on the whole "
         "table is likely to be higher."
     )
+    if ranks is not None:
+        caption += (
+            " The weights are quadratic: answers two grades apart count four times as much as neighbours."
+        )
+        if (ranks == OFF_SCALE).any():
+            caption += " Weighted kappa leaves out items with an answer outside the scale."
     return Listing(
-        "kappa",
-        "Agreement of the first two experts",
-        pd.DataFrame(shown, columns=["Items", "Assessed by both", "Raw agreement", "Cohen's kappa"]),
-        caption,
-        pd.DataFrame(data, columns=["items", "assessed", "agreed", "kappa", "kappa_low", "kappa_high"]),
+        "kappa", "Agreement of the first two experts", pd.DataFrame(shown), caption, pd.DataFrame(data)
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.agreement import cross_table
+from pipelines.audit.findings.change_sizes import change_size_blocks
 from pipelines.audit.findings.wording import MOST_LISTED, counted, share_with_limits
 from pipelines.audit.review import Review, Votes
 from pipelines.charts import COLOURS, new_figure, to_svg
@@ -33,10 +34,11 @@ def review_counts(review: Review, votes: Votes) -> pd.DataFrame:
 def flow_section(review: Review, votes: Votes, raters: pd.Series | None) -> Section:
     counts = review_counts(review, votes)
     total = counts.sum()
+    why = "no two votes matched" + ", and they had no median" * bool(review.label.order)
     summary = (
         f"Of {counted(total['sent'], 'row')} sent to the experts, {total['changed']:,} had their label "
-        f"changed and {total['confirmed']:,} had it confirmed; {total['unresolved']:,} stayed unresolved (no "
-        f"two votes matched) and {total['unanswered']:,} unanswered. Unresolved and unanswered rows keep "
+        f"changed and {total['confirmed']:,} had it confirmed; {total['unresolved']:,} stayed unresolved "
+        f"({why}) and {total['unanswered']:,} unanswered. Unresolved and unanswered rows keep "
         "their given label."
     )
     shown = counts.map("{:,}".format).rename(columns=str.capitalize)
@@ -52,6 +54,7 @@ def flow_section(review: Review, votes: Votes, raters: pd.Series | None) -> Sect
         summary,
         _flow_chart(review, counts),
         Listing("counts", "Flags and controls", shown, caption, data.rename(columns=str.lower)),
+        *change_size_blocks(review),
         _class_sizes(review),
     ]
     if raters is not None:
@@ -105,7 +108,7 @@ def _class_sizes(review: Review) -> Listing:
         "Corrected": moves.sum(axis=0),
     }
     caption = "Changes that mostly run one way point to a bias in the original labels, such as missed cases."
-    shown = data = pd.DataFrame({"Class": classes} | counts)
+    shown = data = pd.DataFrame({"Class": classes} | counts).iloc[review.label.listing]
     if len(classes) > MOST_LISTED:
         shown = data.loc[(data["Changed away"] + data["Changed to it"]).nlargest(MOST_LISTED).index]
         caption += f" These {MOST_LISTED} of {len(classes)} classes changed most; the CSV has all."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pipelines.audit.estimates import Interval
+from pipelines.audit.findings.change_sizes import change_sizes
 from pipelines.audit.findings.flow import review_counts
 from pipelines.audit.findings.rounds import another_round
 from pipelines.audit.metrics import METRICS
@@ -33,6 +34,8 @@ def summarise(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> Labe
         scores=scores,
         wrong_labels_left=_limits(full_review.wrong_labels_left()) if full_review else None,
         another_round=Advice(*another_round(scenarios, votes, suspicion)),
+        scale=list(label.scale) if label.order else None,
+        change_sizes=change_sizes(scenarios.review),
     )
 
 

@@ -31,3 +31,15 @@ def test_the_interval_covers_the_true_kappa():
     truth = 1 - 0.2 / (2 * 0.65 * 0.35)
     tables = np.random.default_rng(0).multinomial(60, shares.ravel(), 300).reshape(-1, 2, 2)
     assert 0.91 < np.mean([kappa.low <= truth <= kappa.high for kappa in map(cohen_kappa, tables)]) < 0.99
+
+
+@pytest.mark.parametrize("used", [[0, 1, 2, 3, 4], [0, 1, 4], [1, 2]])
+def test_weighted_kappa_equals_scikit_learns_over_the_whole_scale(used):
+    random, ranks = np.random.default_rng(len(used)), np.array([3, 0, 4, -1, 1, 2])
+    for items in (12, 200):
+        first, other = random.choice(np.flatnonzero(np.isin(ranks, [*used, -1])), (2, items))
+        second = np.where(random.random(items) < 0.6, first, other)
+        kappa = cohen_kappa(cross_table(first, second, len(ranks)), ranks=ranks)
+        expected = cohen_kappa_score(first, second, labels=[1, 4, 5, 0, 2], weights="quadratic")
+        assert kappa.value == pytest.approx(expected, abs=1e-12)
+        assert kappa.low < kappa.value <= kappa.high

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,9 @@ import pytest
 from labelaudit.library.tables import load
 from pipelines.errors import InputError
 from pipelines.roles.grades import find_grading
-from pipelines.roles.order import with_classes
+from pipelines.roles.order import scales, with_classes
+from pipelines.tables.dictionary.record import Dictionary, Display, Field
+from pipelines.tables.reader import read_table
 
 
 def grading(column, classes):
@@ -156,3 +159,21 @@ def test_an_order_that_does_not_fit_is_refused(ordered, message):
 def test_further_classes_take_their_place(classes, ordered, further, expected):
     label, _ = label_of(classes, "grade", ordered=ordered)
     assert in_order(with_classes(label, (*label.classes, *further.split("|")))) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "choices", "scale"),
+    [
+        ("Pain", "1 Severe|2 Mild|3 Moderate|4 Critical|9 Unknown", "Mild|Moderate|Severe|Critical"),
+        ("Stage", "1 Portal|3 Septal|2 Cirrhosis|9 Refused", "Portal|Septal|Cirrhosis"),
+        ("Pain score", "1 Not at all|3 Unbearable", "Not at all|2|Unbearable"),
+        ("Finding", "1 Hernia|2 Fracture|3 Cyst", ""),
+    ],
+)
+def test_a_dictionarys_choices_give_the_order(title, choices, scale):
+    words = dict(each.split(" ", 1) for each in choices.split("|"))
+    field = Field(Display(title), choices=words, codes={each: code for code, each in words.items()})
+    table = read_table(pd.DataFrame({"q7": [1, 2, 3] * 4, "x": range(12)}))
+    table = replace(table, dictionary=Dictionary({"q7": field}))
+    assert "|".join(scales(table, ["q7"], None).get("q7", ())) == scale
+    assert scales(table, ["q7"], ["q7=3,2,1"])["q7"] == tuple(words.get(code, code) for code in "321")
