@@ -31,6 +31,7 @@ from surveys.records import (
     Question,
     SurveyError,
     SurveyProgress,
+    Visits,
     Vote,
 )
 from surveys.replacement import replace_expert
@@ -49,6 +50,7 @@ __all__ = [
     "Question",
     "SurveyError",
     "SurveyProgress",
+    "Visits",
     "Vote",
     "answers",
     "cancel_survey",

@@ -19,6 +19,7 @@ from surveys.models import Image, Item, Survey
 from surveys.records import Column, NewItem, Question, SurveyError
 from surveys.seating import Place, assign, assign_pilot
 from surveys.signal_plots import shared_plots
+from surveys.visits import stored_visits
 
 
 def check_experts(user_ids: Collection[int]) -> None:
@@ -75,7 +76,7 @@ def create_survey(
         recorder_id=experts[0] if tiebreaker is None else tiebreaker,
     )
     store_instructions(survey, instructions, examples or {})
-    item_ids = _store_items(survey, [*items, *pilot])
+    item_ids = _store_items(survey, columns, [*items, *pilot])
     survey.items.filter(key__in=[item.id for item in pilot]).update(is_pilot=True)
     _store_images(survey, item_ids, images)
 
@@ -98,16 +99,19 @@ def create_survey(
     return survey.id
 
 
-def _store_items(survey: Survey, items: Sequence[NewItem]) -> dict[UUID, int]:
+def _store_items(survey: Survey, columns: Sequence[Column], items: Sequence[NewItem]) -> dict[UUID, int]:
     def row(item: NewItem) -> tuple[Any, ...]:
         signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
         values = [text.replace("\0", "") for text in item.values]  # PostgreSQL cannot store it
         content = (values, finite(item.numbers), signals, list(map(int, item.barred)))
-        return (survey.id.hex, item.id.hex, *map(json.dumps, content))
+        visits = stored_visits(columns, item.visits)
+        return (survey.id.hex, item.id.hex, *map(json.dumps, content), visits and json.dumps(visits))
 
     # Sorted by their random ids, because the caller's order may put flags before controls.
     shuffled = sorted(items, key=lambda item: item.id.int)
-    insert_rows(Item, ["survey_id", "key", "values", "numbers", "signals", "barred"], map(row, shuffled))
+    insert_rows(
+        Item, ["survey_id", "key", "values", "numbers", "signals", "barred", "visits"], map(row, shuffled)
+    )
     stored = survey.items.order_by("key").values_list("id", flat=True)
     return {item.id: item_id for item, item_id in zip(shuffled, stored, strict=True)}
 

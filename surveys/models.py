@@ -67,6 +67,7 @@ class Item(models.Model):
     values = models.JSONField()
     numbers = models.JSONField()
     signals = models.JSONField()  # for each of the survey's plots, the samples of each line
+    visits = models.JSONField(null=True)  # made by visits.py
     barred = models.JSONField()
     is_pilot = models.BooleanField(db_default=False)
     # All its votes are in, and they left a question undecided. A consensus does not unset it.

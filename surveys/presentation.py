@@ -17,6 +17,7 @@ from surveys.numerals import for_reading
 from surveys.records import Column, NewItem
 from surveys.signal_plots import plots_of, shared_plots
 from surveys.strips import strip_for
+from surveys.visits import stored_visits
 
 MOST_BUTTONS = 12  # more choices are a list to search
 CANNOT_ASSESS_KEY = "c"
@@ -59,7 +60,10 @@ def preview_item(
     plots = shared_plots([item.signals] if item.signals else [])
     survey = Survey(columns=list(map(asdict, columns)), plots=plots, sample_rate=sample_rate)
     signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
-    context = _evidence(survey, Item(values=item.values, numbers=finite(item.numbers), signals=signals))
+    visits = stored_visits(columns, item.visits)
+    context = _evidence(
+        survey, Item(values=item.values, numbers=finite(item.numbers), signals=signals, visits=visits)
+    )
     return render_to_string("surveys/_preview.html", context | {"image_addresses": image_addresses})
 
 
@@ -71,7 +75,7 @@ def _evidence(survey: Survey, item: Item) -> dict[str, Any]:
             "text": for_reading(text, number, column["percentiles"]),
             "exact": text,
             "is_number": number is not None,
-            "is_prose": len(text) > LONGEST_VALUE or "\n" in text,
+            "is_prose": _is_prose(text),
             "strip": strip_for(number, column["percentiles"]),
         }
         for column, text, number in zip_longest(survey.columns, item.values, item.numbers)
@@ -81,7 +85,23 @@ def _evidence(survey: Survey, item: Item) -> dict[str, Any]:
         "has_strips": any(value["strip"] for value in values),
         "is_rounded": any(value["text"] != value["exact"] for value in values),
         "plots": plots_of(survey.plots, item.signals, survey.sample_rate),
+        "visits": item.visits and _visits(values, item.visits),
     }
+
+
+def _visits(columns: Sequence[dict[str, Any]], stored: dict[str, Any]) -> dict[str, Any]:
+    """For _visits.html. Long texts are listed below the table, where they have the whole width."""
+    short, prose, first = [], [], stored["first"]
+    for column, texts in zip(columns, stored["lines"], strict=True):
+        (prose if any(map(_is_prose, texts)) else short).append(
+            column | {"cells": list(enumerate(texts, first))}
+        )
+    numbers = list(range(first, first + max(map(len, stored["lines"]), default=0)))
+    return stored | {"short": short, "prose": prose, "numbers": numbers}
+
+
+def _is_prose(text: str) -> bool:
+    return len(text) > LONGEST_VALUE or "\n" in text
 
 
 def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:

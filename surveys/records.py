@@ -38,6 +38,17 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Visits:
+    """Consecutive visits of the item's subject, its own among them. They are numbered from 1."""
+
+    values: Sequence[Sequence[str]]  # for each visit, as in NewItem
+    numbers: Sequence[Sequence[float]]
+    first: int
+    rated: int
+    total: int  # that the subject has
+
+
+@dataclass(frozen=True)
 class NewItem:
     id: UUID  # random: the only link to what the experts must not know
     values: Sequence[str] = ()  # cell text, one for each column; "" where missing
@@ -45,6 +56,7 @@ class NewItem:
     signals: Mapping[str, Mapping[str, Sequence[float]]] | None = None  # plot > line > samples
     barred: Collection[int] = ()  # ids of the users who must not see this item
     part: int = 0  # parts are asked in rising order
+    visits: Visits | None = None
 
 
 @dataclass(frozen=True, slots=True)

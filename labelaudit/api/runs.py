@@ -66,7 +66,7 @@ def show_flags(request: SignedInRequest, run_id: int) -> dict[str, object]:
 @router.post("/runs/{run_id}/approve", response=schemas.RunStatus)
 def approve_run(request: SignedInRequest, run_id: int, body: Body[schemas.Approval]) -> schemas.RunStatus:
     """Open the survey of a run that waits in `approval`. What you leave out stays as it was launched,
-    but `show` and `show_images` must decide for everything that the run lists as `held`."""
+    but `show`, `show_images` and `show_visits` must decide for everything that the run lists as `held`."""
     run = get_run(request, run_id)
     said = json.loads(request.body or "{}").items()  # a null budget lifts the limit
     changes = {key: getattr(body, key, None) for key, value in said if value is not None or key == "budget"}

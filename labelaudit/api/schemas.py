@@ -10,7 +10,7 @@ from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
 from pipelines.audit.settings import Effort
 from pipelines.audit.summary import LabelSummary, Yield
-from pipelines.roles.leak_record import Leak
+from pipelines.roles.leak_record import VISITS, Leak
 from pipelines.tables.dictionary.record import Display
 
 
@@ -33,10 +33,11 @@ class Approval(Effort):
 
     show: dict[str, bool] = field(default_factory=dict)
     show_images: bool | None = None
+    show_visits: bool | None = None
 
     @property
     def choices(self) -> dict[str | None, bool]:
-        pairs = [*self.show.items(), (None, self.show_images)]
+        pairs = [*self.show.items(), (None, self.show_images), (VISITS, self.show_visits)]
         return {column: show for column, show in pairs if show is not None}
 
 
@@ -112,7 +113,7 @@ class RunStatus(Schema):
     url: str = Field(description="The run's page.")
     held: list[Leak] = Field(
         description="What experts could tell a label from. The run waits in `approval` until you have "
-        "decided for each. A `column` of null stands for the images."
+        "decided for each. A `column` of null stands for the images, and an empty one for the other visits."
     )
     folds_done: int
     folds: int

@@ -142,6 +142,7 @@ class Run(models.Model):
     controls = models.PositiveIntegerField()
     repeat_percent = models.PositiveSmallIntegerField()
     approved = models.BooleanField(default=True)
+    other_visits = models.BooleanField(default=False)
 
     questions = models.JSONField(default=dict)  # label column -> its question
     instructions = models.TextField(blank=True)  # Markdown

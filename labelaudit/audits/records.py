@@ -31,6 +31,7 @@ class Screening:
     images: str = ""  # the `ImageSet.matching` that was screened, if any
     withheld: list[Leak] = field(default_factory=list)  # found in what experts do not get
     items_with_images: int = 0
+    visits_by: list[str] | None = None  # if items show other visits: the columns that gave their order
 
     @property
     def found(self) -> list[Leak]:
@@ -45,6 +46,7 @@ class Verdict:
     images: str  # for no column, the `ImageSet.matching`
     labels: tuple[str, ...]
     show: bool
+    in_visits: bool = False  # the admin knew that it tells the label from another visit
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> Label
         read_ids(table, roles.id)  # refuses gaps and repeats
     ids = id_cells(table, roles.id) if roles.id else None
     features = read_features(table, roles)
-    groups = _read_groups(table, roles.group) if roles.group else None
+    groups = read_groups(table, roles.group) if roles.group else None
     if roles.near_copies and groups is None:
         copies = find_near_copies(each.to_numpy() for _, each in features.items() if each.dtype == float)
         groups = copies.units() if copies else None
@@ -71,7 +71,7 @@ def _read_feature(table: Table, name: str, roles: Roles) -> np.ndarray | pd.Cate
     return read_numbers(table, name)
 
 
-def _read_groups(table: Table, name: str) -> np.ndarray:
+def read_groups(table: Table, name: str) -> np.ndarray:
     """A row without a subject is a subject of its own."""
     subjects = pc.utf8_trim_whitespace(table.strings(name)).to_pandas()
     codes = pd.factorize(subjects.mask(subjects == ""))[0]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+VISITS = ""  # in place of a column's name: the list of a subject's visits
+
 
 @dataclass(frozen=True)
 class Example:
@@ -13,11 +15,16 @@ class Example:
 class Leak:
     """Something from which an expert could tell a given label. It may also be the very thing to judge by."""
 
-    column: str | None  # None for the images
+    column: str | None  # None for the images, or VISITS
     label: str
     reason: str  # quotes no cell, so that a report can print it
     examples: list[Example]
+    in_visits: bool = False  # the column tells it from another visit of the subject
 
     @property
     def title(self) -> str:
-        return "the images" if self.column is None else f"“{self.column}”"
+        return title_of(self.column)
+
+
+def title_of(column: str | None) -> str:
+    return {None: "the images", VISITS: "the other visits"}.get(column, f"“{column}”")

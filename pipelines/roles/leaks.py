@@ -49,17 +49,29 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
     leaks: dict[str, Leak] = {}
     for label in roles.labels:
         rows, given = _given(sample, label, subjects, MOST_ROWS)
-        for name in names:
-            if name not in leaks and len(rows):
-                for reason, shown_by in _column_evidence(
-                    sample, name, rows, label, given, name in roles.text
-                ):
-                    cell = sample.text(name).iloc[rows].iat.__getitem__
-                    leaks[name] = Leak(name, label, reason, _examples(cell, shown_by, given))
-                    break
-        boxes = [name for name in names if name not in leaks and sample.about(name).box]
-        leaks |= {leak.column: leak for leak in _line_leaks(sample, boxes, rows, label, given) if leak.column}
+        leaks |= column_leaks(
+            sample, [name for name in names if name not in leaks], rows, label, given, roles
+        )
     return [leaks[name] for name in names if name in leaks]
+
+
+def column_leaks(
+    table: Table, names: Sequence[str], rows: np.ndarray, label: str, given: Given, roles: Roles
+) -> dict[str, Leak]:
+    """The columns whose cells in these rows tell the `given` labels."""
+    if not len(rows):
+        return {}
+    leaks = {}
+    for name in names:
+        for reason, shown_by in islice(
+            _column_evidence(table, name, rows, label, given, name in roles.text), 1
+        ):
+            cell = table.text(name).iloc[rows].iat.__getitem__
+            leaks[name] = Leak(name, label, reason, examples(cell, shown_by, given))
+    boxes = [name for name in names if name not in leaks and table.about(name).box]
+    return leaks | {
+        leak.column: leak for leak in _line_leaks(table, boxes, rows, label, given) if leak.column
+    }
 
 
 def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Roles) -> Leak | None:
@@ -70,7 +82,7 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
         own = [pictures[row] for row in rows]
         for reason, shown_by in _image_evidence(own, given):
             seen = [_pictures_in_words(each) for each in own]
-            return Leak(None, label, reason, _examples(seen.__getitem__, shown_by, given))
+            return Leak(None, label, reason, examples(seen.__getitem__, shown_by, given))
     return None
 
 
@@ -81,14 +93,14 @@ def _line_leaks(
     for line in readable(table, boxes, rows):
         texts = np.array(line.texts, object)
         evidence = chain(
-            _presence(
+            presence(
                 "whether any box of its question is ticked", ~np.isin(texts, ["", NONE_TICKED]), given, HALF
             ),
             _code_evidence("which boxes of its question are ticked", pd.factorize(texts)[0], given),
         )
         for reason, shown_by in islice(evidence, len(line.columns) > 1):
-            examples = _examples(texts.__getitem__, shown_by, given)
-            yield from (Leak(name, label, reason, examples) for name in line.columns)
+            seen = examples(texts.__getitem__, shown_by, given)
+            yield from (Leak(name, label, reason, seen) for name in line.columns)
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray:
@@ -116,13 +128,13 @@ def _column_evidence(
         yield "the data dictionary asks or calculates it according to the label", np.ones(len(rows), bool)
     if column.kind == "number":
         numbers = column.numbers[rows]
-        yield from _presence("whether it is filled in", ~np.isnan(numbers), given)
+        yield from presence("whether it is filled in", ~np.isnan(numbers), given)
         yield from _number_evidence(numbers, keys, given)
         texts = distinct.cells.take(used).to_pylist() if len(used) <= len(given.classes) + 1 else []
     else:
         texts = [fold(text) for text in distinct.cells.take(used).to_pylist()]
         marks = {*MISSING_MARKS, *map(fold, table.options.missing)}
-        yield from _presence(
+        yield from presence(
             "whether it is filled in", ~np.isin(np.array(texts, object), [*marks])[keys], given
         )
     if texts:
@@ -140,10 +152,10 @@ def _column_evidence(
 def _number_evidence(numbers: np.ndarray, keys: np.ndarray, given: Given) -> Evidence:
     variety, by_range = keys.max() + 1, list(ranges(numbers, given))
     if variety > 2:
-        yield from _presence("whether it is 0", numbers != 0, given, HALF)
+        yield from presence("whether it is 0", numbers != 0, given, HALF)
     # That a small class lies at one end of a measurement is ordinary: the largest beans are of one variety.
     large = [rule for rule in by_range if len(given.classes) == 2 or rule.members.mean() >= SOME]
-    yield from _telling("the range of its value", large, given, MEASUREMENT)
+    yield from telling("the range of its value", large, given, MEASUREMENT)
     if variety == 2:
         yield from _code_evidence("its value", keys, given, HALF)
     elif variety <= len(keys) / 3:
@@ -151,7 +163,7 @@ def _number_evidence(numbers: np.ndarray, keys: np.ndarray, given: Given) -> Evi
         best = max(rule.strength for rule in by_range)
         for rule in filter(None, [*lookups(keys, given), recoding(keys, given)]):
             if rule.strength > best + 0.2 or len(np.unique(keys[rule.picked])) <= FEW_LEVELS:
-                yield from _telling(
+                yield from telling(
                     "its value", [rule], given, CODE if rule.strength > best + 0.2 else MEASUREMENT
                 )
     if variety > FEW_CODES and np.nanmin(numbers) >= 0 and (top := np.nanmax(numbers)) <= 100:
@@ -184,7 +196,7 @@ def _text_evidence(
         for day_first in (True, False):
             dates = pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
             seconds = np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds())[keys]
-            yield from _telling("its date", ranges(seconds, given), given, CODE)
+            yield from telling("its date", ranges(seconds, given), given, CODE)
             for period in (dates.year * 12 + dates.month, dates.day_of_week):
                 yield from _code_evidence("its date", pd.factorize(period.fillna(-1))[0][keys], given)
     if len(texts) > FEW_CODES:
@@ -195,15 +207,15 @@ def _text_evidence(
         shapes = [re.sub(r"\d", "0", re.sub(r"[^\W\d]", "a", text[:40])) for text in texts]
         yield from _code_evidence("the form of its value", pd.factorize(np.array(shapes))[0][keys], given)
         order = np.argsort(np.argsort(np.array(texts, object)))[keys].astype(float)
-        yield from _telling("the order of its values", ranges(order, given), given, CODE)
+        yield from telling("the order of its values", ranges(order, given), given, CODE)
     if (is_prose := max(map(len, cells)) > 3) or len(texts) > FEW_CODES:
         rules = word_rules(cells, keys[few], part)
-        yield from _telling("its wording", rules, part, CODE, enough if is_prose else HALF)
+        yield from telling("its wording", rules, part, CODE, enough if is_prose else HALF)
 
 
 def _image_evidence(pictures: list[Sequence[Picture]], given: Given) -> Evidence:
     counts = np.array([len(each) for each in pictures])
-    yield from _presence("having an image", counts > 0, given, 0)
+    yield from presence("having an image", counts > 0, given, 0)
     having = np.flatnonzero(counts)
     if not len(having):
         return
@@ -217,29 +229,29 @@ def _image_evidence(pictures: list[Sequence[Picture]], given: Given) -> Evidence
     }.items():
         for reason, rows in (
             *_code_evidence(what, pd.factorize(values)[0], part, HALF),
-            *_telling(what, ranges(values.astype(float), part), part, CODE),
+            *telling(what, ranges(values.astype(float), part), part, CODE),
         ):
             yield reason, np.isin(np.arange(len(counts)), having[rows])
 
 
-def _presence(what: str, present: np.ndarray, given: Given, enough: float = SOME) -> Evidence:
+def presence(what: str, present: np.ndarray, given: Given, enough: float = SOME) -> Evidence:
     """A tumour has a size, a dose or a photograph only where there is one."""
     if present.any() and not present.all():
         rules = [
             Rule(side, given.codes == code) for side in (present, ~present) for code in np.unique(given.codes)
         ]
-        yield from _telling(what, rules, given, CODE, enough, PRESENCE_BEYOND_CHANCE)
-        yield from _telling(what, [recoding(present.astype(int), given)], given, CODE)
+        yield from telling(what, rules, given, CODE, enough, PRESENCE_BEYOND_CHANCE)
+        yield from telling(what, [recoding(present.astype(int), given)], given, CODE)
 
 
 def _code_evidence(what: str, keys: np.ndarray, given: Given, enough: float | None = None) -> Evidence:
     if keys.any():
-        yield from _telling(what, [*lookups(keys, given), recoding(keys, given)], given, CODE)
+        yield from telling(what, [*lookups(keys, given), recoding(keys, given)], given, CODE)
         if enough:
-            yield from _telling(what, lookups(keys, given, only_pure=True), given, CODE, enough)
+            yield from telling(what, lookups(keys, given, only_pure=True), given, CODE, enough)
 
 
-def _telling(
+def telling(
     what: str,
     rules: Iterable[Rule | None],
     given: Given,
@@ -263,7 +275,7 @@ def _shown_by(rule: Rule) -> np.ndarray:
     return np.asarray(rule.picked == rule.members)
 
 
-def _examples(seen: Callable[[int], object], shown_by: np.ndarray, given: Given) -> list[Example]:
+def examples(seen: Callable[[int], object], shown_by: np.ndarray, given: Given) -> list[Example]:
     """The classes take turns."""
     rows = np.flatnonzero(shown_by)
     turn = pd.Series(rows).groupby(given.codes[rows]).cumcount().to_numpy()

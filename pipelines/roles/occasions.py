@@ -22,6 +22,7 @@ SCHEDULE = re.compile(r"(study )?(day|week|month|year|tag|woche|monat|jour|semai
 VISIT_VALUE = re.compile(
     rf"\b({VISITS}|baseline|screening|pre|post)(\b|\d)|^([tv]|fu|{SCHEDULE.pattern}) ?\d+$"
 )
+TIME = re.compile(rf"{SCHEDULE.pattern}|time|zeit|(days?|weeks?|months?|years?|time) (since|after|from) .+")
 MOST_SCHEDULED = 30  # with more values, `day` measures time
 MOST_COLUMNS, MOST_TRIED = 3, 6
 
@@ -43,12 +44,15 @@ def find_occasions(table: Table, subject: str, names: Sequence[str]) -> tuple[st
     return ()
 
 
-def occasion_rank(table: Table, name: str, subject: str | None = None) -> int | None:
-    """The lower, the surer that it says which visit a row is. A side or a condition is a feature instead."""
+def occasion_rank(
+    table: Table, name: str, subject: str | None = None, *, any_time: bool = False
+) -> int | None:
+    """The lower, the surer that it says which visit a row is. A side or a condition is a feature instead,
+    and so is a measured time, unless `any_time` will do."""
     words, column = plain(name), table.column(name)
     if REPETITION.fullmatch(words) or (VISIT.fullmatch(words) and not _is_outcome(table, name)):
         return 0
-    if column.kind == "date":
+    if column.kind == "date" or (any_time and column.kind == "number" and TIME.fullmatch(words)):
         return 2
     cells = table.distinct(name).cells
     if len(cells) <= MOST_SCHEDULED:

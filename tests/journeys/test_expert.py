@@ -4,6 +4,7 @@ import io
 from uuid import uuid4
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -349,3 +350,18 @@ def test_a_long_list_is_searched_by_keyboard_and_by_thumb(live_server, open_page
     phone.get_by_role("radio", name="yes").tap()
     see_heading(phone, "Item 2 of 4")
     assert current_answers(survey)[-1] == ((499, 1), "")
+
+
+@pytest.mark.long
+def test_the_visit_to_rate_stays_in_view_among_sixteen(live_server, open_page, experts):
+    values, numbers = [[f"{n}.25"] for n in range(16)], [[n + 0.25] for n in range(16)]
+    items = [api.NewItem(uuid4(), values[11], numbers[11], visits=api.Visits(values, numbers, 1, 12, 16))]
+    survey = open_survey(experts, items, columns=[api.Column("Bilirubin", "mg/dl")])
+    page = open_page(live_server.url, experts[0], **PHONE)
+    page.goto(address("item", survey, experts[0], 1))
+    expect(page.get_by_role("cell", name="10.25")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert not Axe().run(page).response["violations"]
+    for left in (0, 9999):
+        page.locator("visit-table").evaluate(f"table => table.scrollLeft = {left}")
+        expect(page.get_by_role("columnheader", name="12 to rate")).to_be_in_viewport(ratio=0.95)

@@ -25,7 +25,6 @@ from pipelines.explain.counterfactuals.groups import affected_rows
 from pipelines.explain.counterfactuals.lines import counterfactual_lines, prediction_lines
 from pipelines.explain.counterfactuals.method import method_paragraphs
 from pipelines.explain.counterfactuals.section import GLOBAL_METHOD, global_section
-from pipelines.explain.counterfactuals.visits import read_times
 from pipelines.labelled import LabelledData
 from pipelines.progress import Progress
 from pipelines.sections import Section
@@ -35,6 +34,7 @@ from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import read_table
 from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
+from pipelines.tables.times import read_times
 
 MOST_NEW_ROWS = 20_000
 SHOWN_CHARACTERS = 60

@@ -16,6 +16,7 @@ from pipelines.audit.selection import Selection
 from pipelines.audit.settings import FOLDS
 from pipelines.audit.summary import LabelSummary
 from pipelines.labelled import TRAINING_ONLY
+from pipelines.roles.visit_order import MOST_SHOWN
 from pipelines.sections import Chart, Listing, Section
 from surveys.api import AnswerRecord, DecisionRecord
 
@@ -135,7 +136,7 @@ def _survey(
     text += (
         f"{_parts(selection)} Items showed {_shown(run)}, in a random order for each expert, without the "
         "label column, the audit model's output, the reason for their selection or others' answers. "
-        f"{_screened(run)} Each item went to two experts independently, and to a third "
+        f"{_visits(run)}{_screened(run)} Each item went to two experts independently, and to a third "
         f"if they differed. Two matching votes decided{median_clause(summaries)}; otherwise the given label "
         "stayed. Answers came "
         f"from {counted(len({answer.expert_id for answer in current}), 'expert')}."
@@ -184,6 +185,15 @@ def _listed_columns(run: Run) -> list[str]:
     return [name for name in run.roles.shown if name not in plotted]
 
 
+def _visits(run: Run) -> str:
+    if run.screening is None or (by := run.screening.visits_by) is None:
+        return ""
+    return (
+        f"They also showed the same columns for the subject's other visits (the nearest {MOST_SHOWN - 1} at "
+        f"most), without their labels, in the order of {', then '.join(by) or 'the table'}. "
+    )
+
+
 def _screened(run: Run) -> str:
     if run.screening is None:
         return "What they showed was not screened for anything that gives the label away."
@@ -191,6 +201,9 @@ def _screened(run: Run) -> str:
     screened = ["the shown columns, one at a time"] * bool(_listed_columns(run))
     screened += ["the presence, number, size and colour of the images"] * bool(
         run.screening.items_with_images
+    )
+    screened += ["the number of visits and the cells of neighbouring, first and last visits"] * bool(
+        _visits(run)
     )
     text = f"A screen for what gives the label away was run on {', and on '.join(screened)}"
     if shown:

@@ -17,7 +17,7 @@ from labelaudit.audits.runs import files
 from labelaudit.audits.runs.lifecycle import locked
 from labelaudit.audits.runs.panel import RATED_ITEMS, barred_accounts
 from labelaudit.audits.runs.review import discussed_before, questions_of, seconds_an_item, settled_before
-from labelaudit.audits.runs.screening import listed_columns, newest_images, screen
+from labelaudit.audits.runs.screening import listed_columns, newest_images, screen, visits_of
 from labelaudit.audits.runs.verdicts import still_shown, undecided, verdict_on
 from labelaudit.jobs.queue import Outcome
 from pipelines.audit.parts import part_size
@@ -30,7 +30,9 @@ from pipelines.inputs.images.matches import comparable
 from pipelines.inputs.kinds import Input
 from pipelines.progress import Progress
 from pipelines.roles.data import is_categorical, read_features
+from pipelines.roles.leak_record import VISITS
 from pipelines.roles.record import Roles
+from pipelines.roles.visit_order import VisitOrder
 from pipelines.row_ids import file_stems
 from pipelines.tables.readable import readable
 from pipelines.tables.table import Table
@@ -43,7 +45,8 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     dataset, table = run.dataset, load_table(run.dataset)
     run.roles = replace(run.roles, shown=still_shown(run))
     image_set, pictures = newest_images(dataset, table)
-    screening = screen(dataset, table, run.roles, run.input, image_set, pictures)
+    order = visits_of(table, run.roles, run.input) if run.other_visits else None
+    screening = screen(dataset, table, run.roles, run.input, image_set, pictures, order)
     if not run.approved or undecided(dataset, screening):
         waiting = Run.objects.filter(pk=run_id)
         return Outcome(apply=lambda: waiting.update(screening=screening, approved=False))
@@ -53,9 +56,11 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     rows = np.concatenate([selection.rows, pilot_rows])
     ids = [uuid4() for _ in rows]
     rated = _items_by_rater(run, rows, ids)
-    columns, items = _blind_copies(dataset, run.roles, run.input, table, rows, ids)
     shown = [leak for leak in screening.leaks if verdict_on(dataset, screening, leak)]
     hidden = [leak for leak in screening.leaks if leak not in shown]
+    if any(leak.column == VISITS for leak in hidden):
+        order, screening = None, replace(screening, visits_by=None)
+    columns, items = _blind_copies(dataset, run.roles, run.input, table, rows, ids, order)
     images: list[tuple[UUID, bytes]] = []
     if image_set and all(leak.column is not None for leak in hidden):
         with open_images(image_set) as archive:  # only the rows that experts will see are ever encoded
@@ -110,12 +115,13 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     return Outcome(stored, create_survey)
 
 
-def look_ahead(dataset: Dataset) -> tuple[Screening, str]:
+def look_ahead(dataset: Dataset, other_visits: bool = False) -> tuple[Screening, str]:
     """For the launch page: what the screen finds in the dataset as it stands, and one item as HTML."""
     assert dataset.roles
     images = dataset.images
-    table = load_table(dataset) if images else load_table(dataset, SAMPLE)
-    row, pictures, addresses = 0, [], []
+    table = load_table(dataset) if images or other_visits else load_table(dataset, SAMPLE)
+    order = visits_of(table, dataset.roles, dataset.input) if other_visits else None
+    row, pictures, addresses = _example_row(order) if order else 0, [], []
     if images and images.summary:
         ids, first = image_ids(images, table), images.summary.previews[0].id
         row = list(map(comparable, file_stems(ids))).index(first)
@@ -123,11 +129,18 @@ def look_ahead(dataset: Dataset) -> tuple[Screening, str]:
             f"data:image/webp;base64,{one.webp}" for one in images.summary.previews if one.id == first
         ]
         pictures = pictures_by_row(index, ids) if (index := load_pictures(images)) else []
-    screening = screen(dataset, table, dataset.roles, dataset.input, images, pictures)
-    if any(leak.column is None and verdict_on(dataset, screening, leak) is False for leak in screening.leaks):
-        addresses = []
-    columns, (item,) = _blind_copies(dataset, dataset.roles, dataset.input, table, np.array([row]), [uuid4()])
+    screening = screen(dataset, table, dataset.roles, dataset.input, images, pictures, order)
+    hidden = {leak.column for leak in screening.leaks if verdict_on(dataset, screening, leak) is False}
+    addresses, order = [] if None in hidden else addresses, None if VISITS in hidden else order
+    columns, (item,) = _blind_copies(
+        dataset, dataset.roles, dataset.input, table, np.array([row]), [uuid4()], order
+    )
     return screening, surveys.preview_item(columns, item, addresses, dataset.input.sample_rate)
+
+
+def _example_row(order: VisitOrder) -> int:
+    """The middle visit of the subject with the most."""
+    return int(np.argmax(np.minimum(order.earlier, order.later) + order.totals))
 
 
 def _select(run: Run) -> tuple[Selection, np.ndarray]:
@@ -148,8 +161,17 @@ def _select(run: Run) -> tuple[Selection, np.ndarray]:
 
 
 def _blind_copies(
-    dataset: Dataset, roles: Roles, kind: Input, table: Table, rows: np.ndarray, ids: Sequence[UUID]
+    dataset: Dataset,
+    roles: Roles,
+    kind: Input,
+    table: Table,
+    rated: np.ndarray,
+    ids: Sequence[UUID],
+    order: VisitOrder | None,
 ) -> tuple[list[surveys.Column], list[surveys.NewItem]]:
+    """With an `order`, other visits are read together with the rated rows, so they have the same cells."""
+    around = [order.around(row) if order else np.array([row]) for row in rated]
+    rows = np.unique(np.concatenate([rated, *around]))
     lines = readable(table, listed_columns(table, roles, kind), rows, dataset.display)
     columns, numbers = [], np.full((len(rows), len(lines)), np.nan)
     for place, line in enumerate(lines):
@@ -163,9 +185,16 @@ def _blind_copies(
     values = [[line.texts[place] for line in lines] for place in range(len(rows))]
     bundled = kind.bundled(roles.features)
     plotted = replace(roles, features=tuple(name for name in roles.features if name in bundled))
-    signals = kind.plots(read_features(table, plotted).reindex(rows))
-    copies = zip(ids, values, numbers.tolist(), signals, strict=True)
-    return columns, [surveys.NewItem(*copy) for copy in copies]
+    signals = kind.plots(read_features(table, plotted).reindex(rated))
+    items, figures = [], numbers.tolist()
+    for item, row, plots, near in zip(ids, rated, signals, around, strict=True):
+        own, places, visits = np.searchsorted(rows, row), np.searchsorted(rows, near), None
+        if order and len(near) > 1:
+            first, number = (order.earlier[[near[0], row]] + 1).tolist()
+            cells = [values[place] for place in places], [figures[place] for place in places]
+            visits = surveys.Visits(*cells, first, number, int(order.totals[row]))
+        items.append(surveys.NewItem(item, values[own], figures[own], plots, visits=visits))
+    return columns, items
 
 
 def _items_by_rater(run: Run, rows: np.ndarray, ids: Sequence[UUID]) -> dict[str, list[UUID]]:

@@ -10,7 +10,7 @@ from labelaudit.audits.forms import OptionsForm
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.briefing import Briefing
-from labelaudit.audits.runs.options import LONGEST_QUESTION, Launch, default_question
+from labelaudit.audits.runs.options import LONGEST_QUESTION, Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import known_experts, last_rater_accounts, original_raters
 from labelaudit.audits.runs.verdicts import Choices, verdict_on
 from pipelines.audit.settings import CLASSIFIERS, Effort
@@ -38,13 +38,21 @@ class VerdictForm(forms.Form):
     """Show or hide, for each leak. Nothing is chosen for the admin."""
 
     def __init__(
-        self, dataset: Dataset, screening: Screening, leaks: list[Leak], data: Any, *, required: bool
+        self,
+        dataset: Dataset,
+        screening: Screening,
+        leaks: list[Leak],
+        data: Any,
+        *,
+        required: bool,
+        initial: dict[str, Any] | None = None,
     ) -> None:
-        super().__init__(data)
+        super().__init__(data, initial=initial)
         self.leaks = {}
         for leak in leaks:
             # Named after what was seen, so that a page left open cannot decide for anything else.
-            seen = repr((leak.column or screening.images, screening.labels))
+            subject = screening.images if leak.column is None else leak.column
+            seen = repr((subject, screening.labels, *["in visits"] * leak.in_visits))
             key = f"show_{hashlib.sha256(seen.encode()).hexdigest()[:16]}"
             it = "it" if leak.column else "them"
             self.leaks[key] = leak
@@ -117,6 +125,8 @@ class LaunchForm(BriefingForm):
         assert dataset.roles and dataset.preview
         super().__init__(dataset, dataset.roles.labels, data, _settings_of_last_run(dataset, admin))
         self.fields["tiebreaker"].widget = forms.TextInput(EXPERT_NAME)
+        if not offers_visits(dataset):
+            del self.fields["other_visits"]
         self.labels = {f"question_{n}": label for n, label in enumerate(dataset.roles.labels)}
         self.classes = {one.name: [*one.class_names, *one.unused] for one in dataset.preview.columns}
         for key, label in self.labels.items():
@@ -131,6 +141,10 @@ class LaunchForm(BriefingForm):
         for key, rater in self.raters.items():
             self.fields[key] = expert_field(f"Rater {rater} is", required=False)
             self.fields[key].initial = people.get(accounts.get(rater))
+
+    @property
+    def shows_visits(self) -> bool:
+        return "other_visits" in self.fields and bool(self["other_visits"].value())
 
     def question_fields(self) -> list[tuple[forms.BoundField, list[str]]]:
         return [(self[key], self.classes[label]) for key, label in self.labels.items()]
@@ -222,4 +236,5 @@ def _settings_of_last_run(dataset: Dataset, admin: User) -> dict[str, Any]:
         "instructions": last.instructions,
         "extra_classes": last.extra_classes,
         "questions": last.questions,
+        "other_visits": last.other_visits,
     }

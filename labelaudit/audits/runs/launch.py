@@ -13,14 +13,14 @@ from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.briefing import Briefing, checked_briefing
 from labelaudit.audits.runs.lifecycle import advance
-from labelaudit.audits.runs.options import Launch, default_question
+from labelaudit.audits.runs.options import Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
 from labelaudit.audits.runs.verdicts import Choices, decide
 from pipelines.audit.settings import check_class_sizes
 from pipelines.errors import InputError
 from surveys import api as surveys
 
-CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent")
+CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent", "other_visits")
 KEPT_SETTINGS = (
     *CHOSEN_SETTINGS,
     *Briefing.names(),
@@ -49,6 +49,10 @@ def launch(
     if dataset.roles.images and not dataset.image_sets.filter(error="").exists():
         raise InputError("The model is to learn from images. Attach them to the dataset before you launch.")
     dataset.roles.for_method(options.method)  # refuses what the method cannot take
+    if options.other_visits and not offers_visits(dataset):
+        raise InputError(
+            "To show other visits, choose a subject group and show the experts some columns.", "other_visits"
+        )
     if unknown := set(options.questions) - set(dataset.roles.labels):
         raise InputError(f"The dataset has no label column {min(unknown)!r}.")
     assert dataset.preview

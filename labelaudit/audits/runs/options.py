@@ -33,6 +33,11 @@ class Launch(Briefing, MethodOptions, Effort):
         most=20,
     )
     ask_first: bool = option(False, "Show me the flags and the experts' likely time before the survey opens")
+    other_visits: bool = option(
+        False,
+        "Show each item with its subject's other visits",
+        "The same columns, without labels, images or signals.",
+    )
     repeat_percent: int = option(
         10,
         "Hidden repeats (%)",
@@ -51,6 +56,11 @@ class Launch(Briefing, MethodOptions, Effort):
 def check_some_items(effort: Effort) -> None:
     if effort.budget == 0 and not effort.controls:
         raise InputError("With no flagged rows and no controls, the experts would get nothing.", "budget")
+
+
+def offers_visits(dataset: Dataset) -> bool:
+    roles = dataset.roles
+    return bool(roles and roles.group and set(roles.shown) - dataset.input.bundled(roles.features))
 
 
 def default_question(dataset: Dataset, label: str) -> str:

@@ -8,10 +8,12 @@ from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening, Verdict
 from pipelines.errors import InputError
-from pipelines.roles.leak_record import Leak
+from pipelines.roles.leak_record import VISITS, Leak, title_of
 from pipelines.roles.record import Roles
 
-Choices = Mapping[str | None, bool]  # whether to show each column and, under None, the images
+Choices = Mapping[
+    str | None, bool
+]  # whether to show each column and, under None and VISITS, the images and other visits
 
 
 def still_shown(run: Run) -> tuple[str, ...]:
@@ -29,7 +31,9 @@ def verdict_on(dataset: Dataset, screening: Screening, leak: Leak) -> bool | Non
         if (verdict.column, verdict.images) == subject and set(screening.labels) <= set(verdict.labels):
             if leak in screening.withheld:
                 return False
-            return verdict.show if verdict.show or leak.column is None else None
+            if verdict.show and leak.in_visits and not verdict.in_visits:
+                return None  # it was allowed for what it tells of its own row
+            return verdict.show if verdict.show or not leak.column else None
     return None
 
 
@@ -43,7 +47,7 @@ def held_by(run: Run) -> list[Leak]:
         return []
     newest = run.dataset.image_sets.filter(error="").last()
     present = {*still_shown(run), *([None] if newest and newest.matching == run.screening.images else [])}
-    present |= {leak.column for leak in run.screening.withheld}
+    present |= {VISITS, *(leak.column for leak in run.screening.withheld)}
     return [leak for leak in undecided(run.dataset, run.screening) if leak.column in present]
 
 
@@ -52,11 +56,11 @@ def decide(dataset: Dataset, admin: User, screening: Screening, choices: Choices
     leaks = {leak.column: leak for leak in screening.found}
     for column, show in choices.items():
         if column not in leaks:
-            name = "the images" if column is None else f"“{column}”"
-            raise InputError(f"There is nothing to decide about {name}.")
+            raise InputError(f"There is nothing to decide about {title_of(column)}.")
         leak = leaks[column]
         if verdict_on(dataset, screening, leak) != show:
-            dataset.verdicts.append(Verdict(column, _images_of(screening, leak), screening.labels, show))
+            images = _images_of(screening, leak)
+            dataset.verdicts.append(Verdict(column, images, screening.labels, show, leak.in_visits))
             verb = "show" if show else "hide"
             record(dataset, admin, f"decided to {verb} {leak.title}, from which “{leak.label}” can be told")
     if dataset.roles and set(screening.labels) <= set(dataset.roles.labels):

@@ -36,9 +36,13 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
         return redirect("audits:columns", dataset.pk)
     from labelaudit.audits.runs.blind_copy import look_ahead  # needs pandas, which most pages can do without
 
-    screening, item = look_ahead(dataset)
     form = LaunchForm(dataset, request.user, request.POST or None)
-    verdicts = VerdictForm(dataset, screening, screening.found, request.POST or None, required=False)
+    if "preview" in request.GET:  # the page asks again when the box is ticked
+        form.initial["other_visits"] = "other_visits" in request.GET
+    screening, item = look_ahead(dataset, form.shows_visits)
+    verdicts = VerdictForm(
+        dataset, screening, screening.found, request.POST or None, required=False, initial=request.GET.dict()
+    )
     if form.is_valid() and verdicts.is_valid():
         asked = timezone.now()
         try:
@@ -49,7 +53,7 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
             if run.created < asked - DOUBLE_CLICK:
                 messages.info(request, f"{run} is under way with the same settings, so no other was started.")
             return redirect(run)
-    context = {"dataset": dataset, "form": form, "verdicts": verdicts, "item": item}
+    context = {"dataset": dataset, "form": form, "verdicts": verdicts, "item": item, "screening": screening}
     context |= {"known_experts": known_experts(dataset, request.user), "images": dataset.image_sets.last()}
     return render(request, "audits/runs/launch.html", context)
 

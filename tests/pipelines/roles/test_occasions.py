@@ -18,7 +18,7 @@ from pipelines.row_ids import join_ids
 from pipelines.tables.alignment import corrected_labels
 from pipelines.tables.reader import read_table
 from pipelines.tables.values import read_ids
-from tests.visits import visits
+from tests.support.visits import visits
 
 
 def proposed(frame, **said):

@@ -7,7 +7,7 @@ from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.datasets.confirmation import confirm_columns
 from pipelines.errors import InputError
-from tests.visits import visits
+from tests.support.visits import visits
 
 BOTH = ("patient", "visit")
 

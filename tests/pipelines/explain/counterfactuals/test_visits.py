@@ -1,8 +1,8 @@
 import pytest
 
 from pipelines.errors import InputError
-from pipelines.explain.counterfactuals.visits import read_times
 from pipelines.tables.reader import read_table
+from pipelines.tables.times import read_times
 
 
 def times(*cells):

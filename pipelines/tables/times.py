@@ -11,16 +11,17 @@ DATE_FORMATS = ("ISO8601", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d %
 
 def read_times(table: Table, name: str) -> np.ndarray:
     """Numbers as they are and dates in days. Words such as "before" and "after" follow the rows' order."""
-    column, text = table.column(name), table.text(name).str.strip()
+    column = table.column(name)
     if column.kind not in ("number", "date"):
         return np.arange(len(table), dtype=float)
-    times = column.numbers if column.kind == "number" else _days(text, name)
+    times = column.numbers if column.kind == "number" else read_days(table, name)
     if (unknown := np.isnan(times)).any():
         raise InputError(f"Column {name!r} has no time on {table.place(int(unknown.argmax()))}. Fill it in.")
     return times
 
 
-def _days(text: pd.Series, name: str) -> np.ndarray:
+def read_days(table: Table, name: str) -> np.ndarray:
+    text = table.text(name).str.strip()
     readings = [pd.to_datetime(text, format=form, errors="coerce", utc=True) for form in DATE_FORMATS]
     best = max(readings, key=pd.Series.count)
     if not best.count() or any(
