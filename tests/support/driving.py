@@ -19,10 +19,12 @@ def become_first_admin(page, server):
     choose_password(page)
 
 
-def upload(page, path):
+def upload(page, path, dictionary=None):
     page.goto("/")
     page.get_by_role("link", name="Upload a table").first.click()
     page.get_by_label("Table").set_input_files(path)
+    if dictionary:
+        page.get_by_label("Data dictionary").set_input_files(dictionary)
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_role("heading", name="What each column is for").wait_for()
 
