@@ -50,7 +50,8 @@ class LabelColumn:
     @property
     def listing(self) -> list[int]:
         """All codes, in the order in which people see the classes."""
-        return list(dict.fromkeys([*(self.order or ()), *range(len(self.classes))]))
+        listed = [self.classes.index(name) for name in self.choices if name in self.classes]
+        return list(dict.fromkeys([*(self.order or ()), *listed, *range(len(self.classes))]))
 
     def without(self, rows: np.ndarray) -> "LabelColumn":
         """To an audit these rows then have no label: they are never flagged, drawn or scored."""

@@ -111,7 +111,8 @@ def answer_words(survey: Survey, choices: list[int | None]) -> list[str]:
 def listed_choices(survey: Survey, question: int) -> dict[int, str]:
     """As experts see them: any grades first, from the lowest."""
     choices = survey.questions[question]["choices"]
-    return {choice: choices[choice] for choice in [*survey.orders[question], *range(len(choices))]}
+    first = [*survey.orders[question], *survey.questions[question].get("listing", ())]
+    return {choice: choices[choice] for choice in [*first, *range(len(choices))]}
 
 
 def is_searched(choices: Sequence[str]) -> bool:

@@ -25,6 +25,7 @@ class Question:
     text: str
     choices: Sequence[str]
     order: Sequence[int] = ()  # of the choices that are grades, from lowest to highest
+    listing: Sequence[int] = ()  # the order in which the other choices are shown, if not their own
 
 
 @dataclass(frozen=True)

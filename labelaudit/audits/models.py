@@ -71,6 +71,10 @@ class Dataset(models.Model):
         return self.image_sets.filter(summary__isnull=False).last()
 
     @property
+    def display_names(self) -> dict[str, str]:
+        return {column: shown.name for column, shown in self.display.items() if shown.name}
+
+    @property
     def uploader(self) -> str:
         """The log opens with the upload."""
         return self.events.values_list("actor", flat=True).first() or str(self.owner)

@@ -92,7 +92,7 @@ def counterfactuals(
         )
     column, names = data.labels[0], list(data.features)
     cohort = Cohort.of(data, column, seed)
-    usual = Goal.usual(cohort)
+    usual = Goal.usual(cohort, {name: opened.about(name).display.name for name in opened.names})
     ranges = {find_name(str(name), names, "feature"): ends for name, ends in (ranges or {}).items()}
     directions = {find_name(str(name), names, "feature"): way for name, way in (directions or {}).items()}
     if fixed is None:

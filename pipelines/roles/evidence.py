@@ -66,7 +66,7 @@ class Evidence:
                 self.take(name, about.left_out)
             elif label := next((label for label in self.labels if label in about.follows), None):
                 self.take(name, f"is asked or calculated according to the label {shorten(label)}")
-                self.giveaways.append(name)
+                self.giveaways += [name] * (len(self.table.distinct(name).cells) > 1)
 
     def drop_identifiers(self, *, is_id_named: bool) -> None:
         """Results carry the id, so only the user can make an identifier part of it."""

@@ -73,23 +73,17 @@ def positives(table: Table, labels: Sequence[str], said: str | Mapping[str, str]
         having = [
             label
             for label, classes in binary.items()
-            if matching_names(_in_words(table, label, str(said)), classes.names)
+            if matching_names(table.about(label).in_words(str(said)), classes.names)
         ]
         chosen = dict.fromkeys(having or binary, str(said))
     else:
         raise InputError(f"A positive class ({shorten(str(said))}) needs a label column with two classes.")
     return {
-        label: find_name(_in_words(table, label, chosen[label]), classes.names, f"{label} class")
+        label: find_name(table.about(label).in_words(chosen[label]), classes.names, f"{label} class")
         if label in chosen
         else positive_of(label, classes)
         for label, classes in binary.items()
     }
-
-
-def _in_words(table: Table, label: str, name: str) -> str:
-    """The user may name a class by its code."""
-    codes = table.about(label).codes
-    return name if name in codes else next((words for words in codes if codes[words] == name), name)
 
 
 def _one_of_each(table: Table, names: list[str]) -> tuple[str, ...]:

@@ -20,10 +20,11 @@ class Leak:
     reason: str  # quotes no cell, so that a report can print it
     examples: list[Example]
     in_visits: bool = False  # the column tells it from another visit of the subject
+    question: str = ""  # of a checkbox, if the finding holds for all its columns
 
     @property
     def title(self) -> str:
-        return title_of(self.column)
+        return title_of(self.question or self.column)
 
 
 def title_of(column: str | None) -> str:

@@ -61,17 +61,16 @@ def column_leaks(
     """The columns whose cells in these rows tell the `given` labels."""
     if not len(rows):
         return {}
-    leaks = {}
-    for name in names:
+    branched = [name for name in names if label in table.about(name).follows]
+    leaks = dict(_branch_leaks(table, branched, rows, label, given))
+    for name in (name for name in names if name not in branched):
         for reason, shown_by in islice(
             _column_evidence(table, name, rows, label, given, name in roles.text), 1
         ):
             cell = table.text(name).iloc[rows].iat.__getitem__
             leaks[name] = Leak(name, label, reason, examples(cell, shown_by, given))
     boxes = [name for name in names if name not in leaks and table.about(name).box]
-    return leaks | {
-        leak.column: leak for leak in _line_leaks(table, boxes, rows, label, given) if leak.column
-    }
+    return leaks | dict(_line_leaks(table, boxes, rows, label, given))
 
 
 def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Roles) -> Leak | None:
@@ -86,21 +85,31 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
     return None
 
 
+def _branch_leaks(
+    table: Table, names: Sequence[str], rows: np.ndarray, label: str, given: Given
+) -> Iterator[tuple[str, Leak]]:
+    """These need no statistics: one filled cell can be enough."""
+    reason = "the data dictionary asks or calculates it according to the label"
+    for line in readable(table, names, rows):
+        filled = ~np.isin(np.array(line.texts, object), ["", NONE_TICKED])
+        seen = examples(line.texts.__getitem__, filled, given)
+        question = line.name * line.is_checkboxes
+        yield from ((name, Leak(name, label, reason, seen, question=question)) for name in line.columns)
+
+
 def _line_leaks(
     table: Table, boxes: Sequence[str], rows: np.ndarray, label: str, given: Given
-) -> Iterator[Leak]:
+) -> Iterator[tuple[str, Leak]]:
     """Checkboxes are read as one line, which can tell what none of them does alone."""
     for line in readable(table, boxes, rows):
         texts = np.array(line.texts, object)
         evidence = chain(
-            presence(
-                "whether any box of its question is ticked", ~np.isin(texts, ["", NONE_TICKED]), given, HALF
-            ),
-            _code_evidence("which boxes of its question are ticked", pd.factorize(texts)[0], given),
+            presence("whether any box is ticked", ~np.isin(texts, ["", NONE_TICKED]), given, HALF),
+            _code_evidence("the choice of boxes", pd.factorize(texts)[0], given),
         )
         for reason, shown_by in islice(evidence, len(line.columns) > 1):
             seen = examples(texts.__getitem__, shown_by, given)
-            yield from (Leak(name, label, reason, seen) for name in line.columns)
+            yield from ((name, Leak(name, label, reason, seen, question=line.name)) for name in line.columns)
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray:
@@ -124,8 +133,6 @@ def _column_evidence(
     keys, used = pd.factorize(distinct.indices[rows])
     if len(used) < 2:
         return
-    if label in table.about(name).follows:
-        yield "the data dictionary asks or calculates it according to the label", np.ones(len(rows), bool)
     if column.kind == "number":
         numbers = column.numbers[rows]
         yield from presence("whether it is filled in", ~np.isnan(numbers), given)

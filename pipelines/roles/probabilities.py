@@ -42,9 +42,15 @@ def find_columns(table: Table, entries: Iterable[str]) -> dict[str, str]:
 def match_classes(table: Table, roles: Roles) -> dict[str, str]:
     """The class of each of `roles.probabilities`. Where neither the user nor its name says it, that asks."""
     stated, label = roles.probabilities, _audited_label(table, roles)
-    found = {name: _spelled(said, label.classes) for name, said in stated.items() if said}
+    about = table.about(label.name)
+    found = {name: _spelled(about.in_words(said), label.classes) for name, said in stated.items() if said}
     free = [each for each in label.classes if each not in found.values()]
     found |= _by_name([name for name in stated if name not in found], free)
+    if codes := {
+        about.codes[each]: each for each in free if each in about.codes and each not in found.values()
+    }:
+        by_code = _by_name([name for name in stated if name not in found], list(codes))
+        found |= {name: codes.get(code, code) for name, code in by_code.items()}
     if is_assumed := not found and len(stated) == 1 and label.positive is not None:
         found = dict.fromkeys(stated, str(label.positive_class))
     if unknown := [name for name in stated if name not in found]:

@@ -15,6 +15,7 @@ from pipelines.labelled import LabelColumn
 from pipelines.row_ids import join_ids
 from pipelines.tables.limits import FEW_CLASSES, MAX_CATEGORIES, MAX_CLASSES, MAX_PROBABILITIES
 from pipelines.tables.spellings import (
+    PLAIN_NUMBER,
     TRUTHS,
     Categories,
     categorise,
@@ -41,12 +42,21 @@ def read_classes(table: Table, name: str) -> Categories:
     marks = (*NO_LABEL_MARKS, *table.options.missing, *placeholders(table, name))
     keys = _class_keys(table, name) - set(map(fold, marks))
     key = tidy if table.options.exact_spelling else fold_truth if keys <= TRUTHS.keys() else fold
-    order = [*table.about(name).choices.values()] or declared_order(table, name)
+    order = _by_code(table, name) or declared_order(table, name)
     return categorise(table.distinct(name), marks, key, order)
 
 
 def declared_order(table: Table, name: str) -> list[str]:
     return table.origin.class_orders.get(table.header[table.positions[name]], [])
+
+
+def _by_code(table: Table, name: str) -> list[str]:
+    """A dictionary's words leave the classes in the order of their codes, as a user's own model has them."""
+    about = table.about(name)
+    codes = {words: about.codes.get(words, words) for words in about.choices.values()}
+    if all(map(PLAIN_NUMBER.fullmatch, codes.values())):
+        return sorted(codes, key=lambda words: float(codes[words].replace(",", ".")))
+    return sorted(codes, key=codes.__getitem__)
 
 
 def read_choices(table: Table, name: str) -> tuple[str, ...]:
@@ -138,7 +148,7 @@ def read_categories(table: Table, name: str) -> Categories:
     def key(text: str) -> str:
         return f"={tidy(text)}" if tidy(text) in apart or table.options.exact_spelling else fold(text)
 
-    order = list(table.about(name).choices.values())
+    order = _by_code(table, name)
     return categorise(distinct, (*NO_CATEGORY_MARKS, *table.options.missing), key, order)
 
 

@@ -57,7 +57,9 @@ class Store:
 
     @cached_property
     def goal(self) -> Goal:
-        return self.run.goals.get(self.run.label_names[self.position]) or Goal.usual(self.cohort)
+        return self.run.goals.get(self.run.label_names[self.position]) or Goal.usual(
+            self.cohort, self.display_names
+        )
 
     def search(self, goal: Goal) -> Search:
         return Search(self.cohort, goal, self.run.seed)
@@ -68,7 +70,7 @@ class Store:
 
     @cached_property
     def display_names(self) -> dict[str, str]:
-        return {column: shown.name for column, shown in self.run.dataset.display.items() if shown.name}
+        return self.run.dataset.display_names
 
     @cached_property
     def other_names(self) -> dict[str, list[str]]:

@@ -207,12 +207,14 @@ def _screened(run: Run) -> str:
     )
     text = f"A screen for what gives the label away was run on {', and on '.join(screened)}"
     if shown:
-        found = "; ".join(f"“{leak.label}” could be told from {leak.title} ({leak.reason})" for leak in shown)
+        found = "; ".join(
+            dict.fromkeys(f"“{leak.label}” could be told from {leak.title} ({leak.reason})" for leak in shown)
+        )
         text += f". It found that {found}. The admin chose to show this, so the experts were not fully blind."
     else:
         text = f"{text}, and found nothing." if screened else ""
     if withheld:
-        titles = ", ".join(leak.title for leak in withheld)
+        titles = ", ".join(dict.fromkeys(leak.title for leak in withheld))
         text += f" The label could be told from {titles}, which the experts did not see."
     return text.strip()
 

@@ -48,14 +48,20 @@ class VerdictForm(forms.Form):
         initial: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(data, initial=initial)
-        self.leaks = {}
+        self.leaks: dict[str, list[Leak]] = {}
+        together: dict[object, list[Leak]] = {}  # the checkboxes of a question are decided at once
         for leak in leaks:
+            alike = (leak.question, leak.reason, verdict_on(dataset, screening, leak))
+            together.setdefault(alike if leak.question else id(leak), []).append(leak)
+        for leak, *others in together.values():
             # Named after what was seen, so that a page left open cannot decide for anything else.
             subject = screening.images if leak.column is None else leak.column
-            seen = repr((subject, screening.labels, *["in visits"] * leak.in_visits))
+            seen = repr(
+                (subject, screening.labels, *["in visits"] * leak.in_visits, *(one.column for one in others))
+            )
             key = f"show_{hashlib.sha256(seen.encode()).hexdigest()[:16]}"
             it = "it" if leak.column else "them"
-            self.leaks[key] = leak
+            self.leaks[key] = [leak, *others]
             self.fields[key] = forms.ChoiceField(
                 choices=[
                     ("hide", f"Hide {it} from the experts"),
@@ -68,12 +74,15 @@ class VerdictForm(forms.Form):
             )
 
     def questions(self) -> list[tuple[Leak, forms.BoundField]]:
-        return [(leak, self[key]) for key, leak in self.leaks.items()]
+        return [(leaks[0], self[key]) for key, leaks in self.leaks.items()]
 
     @property
     def choices(self) -> Choices:
         return {
-            self.leaks[key].column: choice == "show" for key, choice in self.cleaned_data.items() if choice
+            leak.column: choice == "show"
+            for key, choice in self.cleaned_data.items()
+            if choice
+            for leak in self.leaks[key]
         }
 
 

@@ -7,7 +7,6 @@ from labelaudit.audits.runs.briefing import Briefing
 from pipelines.audit.settings import Effort, MethodOptions
 from pipelines.errors import InputError
 from pipelines.options import option
-from pipelines.tables.dictionary.record import Display
 
 LONGEST_QUESTION = 500
 
@@ -64,4 +63,4 @@ def offers_visits(dataset: Dataset) -> bool:
 
 
 def default_question(dataset: Dataset, label: str) -> str:
-    return f"What is your assessment of “{dataset.display.get(label, Display()).name or label}”?"
+    return f"What is your assessment of “{dataset.display_names.get(label, label)}”?"

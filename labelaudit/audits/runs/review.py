@@ -31,7 +31,7 @@ def offered_labels(run: Run) -> list[LabelColumn]:
 
 def questions_of(run: Run) -> list[surveys.Question]:
     return [
-        surveys.Question(run.questions[label.name], label.classes, label.order or ())
+        surveys.Question(run.questions[label.name], label.classes, label.order or (), label.listing)
         for label in offered_labels(run)
     ]
 

@@ -62,7 +62,8 @@ def decide(dataset: Dataset, admin: User, screening: Screening, choices: Choices
             images = _images_of(screening, leak)
             dataset.verdicts.append(Verdict(column, images, screening.labels, show, leak.in_visits))
             verb = "show" if show else "hide"
-            record(dataset, admin, f"decided to {verb} {leak.title}, from which “{leak.label}” can be told")
+            what = replace(leak, question="").title  # the log names each column
+            record(dataset, admin, f"decided to {verb} {what}, from which “{leak.label}” can be told")
     if dataset.roles and set(screening.labels) <= set(dataset.roles.labels):
         dataset.roles = as_chosen(dataset.roles, choices)
     dataset.save(update_fields=["verdicts", "roles"])

@@ -45,13 +45,17 @@ def summarise_study(progress: Progress, *, analysis_id: int) -> Outcome:
         {step.key: load_arrays(asked.scope, f"{key}.npz") for key, step in asked.request.steps.items()},
     )
     example = requests.ExampleRows([int(study.design.test_rows[0])])
-    return Outcome(section_files(requests.Study.section, study_section(study)), keep_result(asked, example))
+    return Outcome(
+        section_files(requests.Study.section, study_section(study, asked.dataset.display_names)),
+        keep_result(asked, example),
+    )
 
 
 def explain_one_row(progress: Progress, *, analysis_id: int) -> Outcome:
     request: requests.StudyRow = Analysis.objects.get(pk=analysis_id).request
-    local = explain_row(*_inputs(Analysis.objects.get(pk=request.study)), request.row, progress)
-    return Outcome(section_files(f"row-{request.row}", row_section(local)))
+    study = Analysis.objects.get(pk=request.study)
+    local = explain_row(*_inputs(study), request.row, progress)
+    return Outcome(section_files(f"row-{request.row}", row_section(local, study.dataset.display_names)))
 
 
 def _inputs(study: Analysis) -> tuple[LabelledData, LabelColumn, np.ndarray | None, Split, StudySettings]:

@@ -29,13 +29,13 @@ class Goal(Options):
     count: int = option(10, "Counterfactuals a subject", least=1, most=30)
 
     @classmethod
-    def usual(cls, cohort: "Cohort") -> "Goal":
-        """The healthy or negative class, with age and sex fixed."""
+    def usual(cls, cohort: "Cohort", titles: Mapping[str, str] | None = None) -> "Goal":
+        """The healthy or negative class, with age and sex fixed, by a column's name or its title."""
         label, names = cohort.label, cohort.space.names
         desired = mode(label.codes.tolist()) if label.positive is None else 1 - label.positive
         # Words matter beyond two classes, or if the user has made the healthy class positive.
         well = [name for name in (label.classes[desired], *label.classes) if is_well(name)]
-        fixed = list(filter(is_age_or_sex, names))
+        fixed = [name for name in names if is_age_or_sex(f"{name} {(titles or {}).get(name, '')}")]
         return cls(
             well[0] if well else label.classes[desired], fixed=fixed if len(fixed) < len(names) else []
         )

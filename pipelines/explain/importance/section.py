@@ -1,6 +1,7 @@
 """A study, and a row's local explanation, as sections for the page, the report and the command line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -14,19 +15,21 @@ from pipelines.explain.importance.study import Study
 from pipelines.sections import Chart, Listing, Section
 
 SHARE = "Share of global importance"
+NO_TITLES: Mapping[str, str] = MappingProxyType({})
 
 
-def study_section(study: Study) -> Section:
+def study_section(study: Study, titles: Mapping[str, str] = NO_TITLES) -> Section:
+    """`titles` name features in what is read. Downloads keep the columns' own names."""
     blocks: list[str | Listing | Chart] = [
-        wording.can_it_be_trusted(study, name) for name in study.classifiers
+        wording.can_it_be_trusted(study, name, titles) for name in study.classifiers
     ]
     blocks.append(_agreement(study))
     if len(study.consensus):
-        blocks.append(_consensus(study.consensus))
+        blocks.append(_consensus(study.consensus, titles))
     if study.moved is not None:
-        blocks.append(_moved(study, study.moved))
+        blocks.append(_moved(study, study.moved, titles))
     for classifier in study.classifiers:
-        blocks += _charts(study, classifier)
+        blocks += _charts(study, classifier, titles)
     blocks += [
         wording.set_up(study),
         "Importance is the mean absolute weight for the predicted class within each label's rows, summed "
@@ -60,8 +63,8 @@ def _agreement(study: Study) -> Listing:
     return Listing("agreement", "Do the two methods agree?", pd.DataFrame(shown), caption, study.agreement)
 
 
-def _consensus(consensus: pd.DataFrame) -> Listing:
-    top = consensus.head(figures.SHOWN_FEATURES)
+def _consensus(consensus: pd.DataFrame, titles: Mapping[str, str]) -> Listing:
+    top = _titled(consensus.head(figures.SHOWN_FEATURES), titles)
     shown = {
         "Rank": top["rank"],
         "Feature": top["feature"],
@@ -76,9 +79,9 @@ def _consensus(consensus: pd.DataFrame) -> Listing:
     return Listing("consensus", "Consensus ranking", pd.DataFrame(shown), caption, consensus)
 
 
-def _moved(study: Study, moved: pd.DataFrame) -> Listing:
+def _moved(study: Study, moved: pd.DataFrame, titles: Mapping[str, str]) -> Listing:
     shown = []
-    for classifier, lines in moved.groupby("classifier", sort=False):
+    for classifier, lines in _titled(moved, titles).groupby("classifier", sort=False):
         largest = lines.loc[lines["change"].abs().idxmax()]
         change = f"{largest['feature']}: {largest['given']:.1%} to {largest['corrected']:.1%}"
         shown.append(
@@ -101,12 +104,12 @@ def _moved(study: Study, moved: pd.DataFrame) -> Listing:
     return Listing("moved", "What correcting the labels changed", pd.DataFrame(shown), caption, moved)
 
 
-def _charts(study: Study, classifier: str) -> Iterator[Chart]:
+def _charts(study: Study, classifier: str, titles: Mapping[str, str]) -> Iterator[Chart]:
     def own(frame: pd.DataFrame) -> pd.DataFrame:
         return frame[frame["classifier"] == classifier]
 
     name, shares, curves = CLASSIFIERS[classifier], own(study.importance), own(study.removal)
-    svg = figures.paired_bars(shares, METHODS, SHARE)
+    svg = figures.paired_bars(_titled(shares, titles), METHODS, SHARE)
     yield Chart(
         f"importance-{classifier}",
         f"{name}: importance",
@@ -125,7 +128,7 @@ def _charts(study: Study, classifier: str) -> Iterator[Chart]:
     if study.moved is not None:
         moved = own(study.moved).sort_values("corrected_rank", kind="stable")
         series = {"given": "Given labels", "corrected": "Corrected labels"}
-        svg = figures.paired_bars(moved, series, SHARE, (COLOURS[-1], COLOURS[2]))
+        svg = figures.paired_bars(_titled(moved, titles), series, SHARE, (COLOURS[-1], COLOURS[2]))
         yield Chart(
             f"moved-{classifier}",
             f"{name}: before and after correction",
@@ -135,7 +138,7 @@ def _charts(study: Study, classifier: str) -> Iterator[Chart]:
         )
 
 
-def row_section(local: pd.DataFrame) -> Section:
+def row_section(local: pd.DataFrame, titles: Mapping[str, str] = NO_TITLES) -> Section:
     row, row_id, label = local[["row", "id", "label"]].iloc[0]
     blocks: list[str | Listing | Chart] = [
         "This row has no label." if pd.isna(label) else f"This row is labelled {label!r}.",
@@ -154,12 +157,16 @@ def row_section(local: pd.DataFrame) -> Section:
             Chart(
                 f"row-{row}-{classifier}",
                 f"{CLASSIFIERS[classifier]} predicts {predicted!r} ({probability:.0%})",
-                figures.local_bars(lines),
+                figures.local_bars(_titled(lines, titles)),
                 lines,
                 f"Sizes of the weights: {verdict(spearman, len(lines))} (Spearman {_coefficient(spearman)}).",
             )
         )
     return Section(f"Row {row}" if pd.isna(row_id) else f"Row {row} ({row_id})", blocks)
+
+
+def _titled(lines: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
+    return lines.assign(feature=[titles.get(name, name) for name in lines["feature"]])
 
 
 def _baseline(study: Study) -> float:

@@ -1,5 +1,7 @@
 """A study's findings in sentences."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from pipelines.explain.importance.agreement import FEWEST_FEATURES, STRONG
@@ -19,7 +21,7 @@ def set_up(study: Study) -> str:
     )
 
 
-def can_it_be_trusted(study: Study, classifier: str) -> str:
+def can_it_be_trusted(study: Study, classifier: str, titles: Mapping[str, str]) -> str:
     line = study.agreement.set_index("classifier").loc[classifier]
     name = CLASSIFIERS[classifier]
     if not line["beats_chance"]:
@@ -32,7 +34,7 @@ def can_it_be_trusted(study: Study, classifier: str) -> str:
         return f"{name}: {line['verdict']}."
     top = min(5, len(shares) // 2)
     lime, shap = (shares.nlargest(top, method)["feature"].tolist() for method in METHODS)
-    shared = [feature for feature in lime if feature in shap]
+    shared = [titles.get(feature, feature) for feature in lime if feature in shap]
     sentences = [
         f"{name}: {line['verdict']} between LIME and SHAP (Spearman {line['spearman']:.2f}).",
         f"Both put {', '.join(shared)} in their top {top}."

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pipelines.errors import InputError
-from pipelines.tables.dictionary.header import from_header
+from pipelines.tables.dictionary.header import from_header, repeat_remarks
 from pipelines.tables.dictionary.matching import Match, match_columns, suffix
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Box, Dictionary, Display, Field
 from pipelines.tables.dictionary.redcap import FIXED_CHOICES, Entry, without_markup
@@ -42,7 +42,7 @@ def describe_columns(
             found, display=known.display, choices=known.choices, codes=known.codes, box=box
         )
     if entries is None:
-        return Dictionary(_with_distinct_names(table, fields))
+        return Dictionary(_with_distinct_names(table, fields), repeat_remarks(table, fields))
     matches = match_columns(table, entries)
     undescribed = [name for name in table.names if name not in matches and not _is_redcaps(fields.get(name))]
     if (
@@ -76,7 +76,7 @@ def describe_columns(
             is_identifier=entry.is_identifier or match.is_identifier,
             is_record=entry is entries[0] and entry.type == "text" and name == table.names[0],
         )
-    return Dictionary(_with_distinct_names(table, fields), remarks)
+    return Dictionary(_with_distinct_names(table, fields), remarks + repeat_remarks(table, fields))
 
 
 def _is_redcaps(field: Field | None) -> bool:
@@ -173,14 +173,14 @@ def _distinct(words: Mapping[str, str]) -> dict[str, str]:
 
 
 def _with_distinct_names(table: Table, fields: Mapping[str, Field]) -> dict[str, Field]:
-    """And short enough for the page. A long label is given in full as help."""
+    """And short enough for the page. A long label goes on in the help."""
     most = DISPLAY_LENGTHS["name"]
     titles = {name: fields.get(name, Field()).display.name or name for name in table.names}
     names, fitted = _distinct({name: _cut(title, most) for name, title in titles.items()}), {}
     for name, field in fields.items():
         title, unit, help = field.display.name, field.display.unit, field.display.help
         if len(title) > most and not field.box:
-            help = f"{title} {help}".strip()
+            help = f"…{title[len(_cut(title, most)) - 1 :].strip()} {help}".strip()
         shown = names[name] if len(names[name]) <= most else f"{_cut(title, most // 2)} ({_cut(name, 40)})"
         display = Display(shown * (title not in ("", name)), unit, _cut(help, DISPLAY_LENGTHS["help"]))
         fitted[name] = replace(field, display=display)

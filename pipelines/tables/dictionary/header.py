@@ -1,10 +1,10 @@
 """What the column names of a REDCap export tell, with or without its dictionary."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from pipelines.tables.dictionary.record import Box, Field
-from pipelines.tables.spellings import fold, fold_truth, tidy
+from pipelines.tables.spellings import fold, fold_truth, some, tidy
 from pipelines.tables.table import Table
 
 CODED_BOX = re.compile(r"(.+?)___(\w+)")
@@ -41,6 +41,17 @@ def from_header(table: Table, forms: Collection[str] = ()) -> dict[str, Field]:
     if has_own and OWN.fullmatch(next(iter(list(keys.values())[1:]), "")):
         fields.setdefault(table.names[0], Field(is_record=True))
     return fields
+
+
+def repeat_remarks(table: Table, fields: Mapping[str, Field]) -> list[str]:
+    columns = [name for name in fields if fold(name) in ("redcap_repeat_instrument", "repeat instrument")]
+    forms = [form for name in columns for form in table.distinct(name).cells.to_pylist() if form.strip()]
+    if not forms:
+        return []
+    return [
+        f"REDCap gives each repetition of {some(forms, 3)} a row of its own. A label is judged by the values "
+        "in its row, and none are copied from the record's other rows."
+    ]
 
 
 def box_of(heading: str) -> Box | None:

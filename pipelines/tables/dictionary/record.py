@@ -40,6 +40,14 @@ class Field:
     is_identifier: bool = False
     is_record: bool = False  # it names the subject
 
+    def in_words(self, name: str) -> str:
+        """A class that the user has named by its code, or by its words."""
+        return (
+            name
+            if name in self.codes
+            else {code: words for words, code in self.codes.items()}.get(name, name)
+        )
+
     def as_in_file(self, words: str) -> str:
         return next((cell for cell, each in self.choices.items() if each == words), words)
 

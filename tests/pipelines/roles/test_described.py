@@ -58,6 +58,23 @@ def test_the_positive_class_can_be_named_by_its_code():
     }
 
 
+def test_a_model_s_probabilities_can_be_named_by_the_codes():
+    frame = pd.DataFrame({"dx": [1, 2] * 10, "p_2": [0.2, 0.7] * 10, "p_1": [0.8, 0.3] * 10})
+    roles = propose(frame, dictionary_of(DIAGNOSIS), label=["dx"], probabilities=["p_*"]).roles
+    assert roles.probabilities == {"p_2": "Lupus", "p_1": "Gout"}
+
+
+def test_repeating_instruments_are_rows_of_their_record():
+    visits = EXPORT.drop(columns=["redcap_event_name", "sex", "mrn"]).astype(str)
+    visits.insert(1, "redcap_repeat_instrument", "visit")
+    visits.insert(2, "redcap_repeat_instance", ["1", "2"] * 50)
+    once = EXPORT[["record_id", "sex"]].drop_duplicates().astype(str)
+    export = pd.concat([visits, once]).sort_values("record_id").to_csv(index=False).encode()
+    table, roles = read_table(export, None, DICTIONARY), propose(export, label=["stage"]).roles
+    assert len(table) == 150 and "each repetition of 'visit'" in table.dictionary.remarks[0]
+    assert (roles.id, roles.group) == (tuple(table.names[:3]), "record_id")
+
+
 def test_a_second_reading_in_bare_codes_is_still_an_opinion():
     second = EXPORT["stage"].where(np.arange(len(EXPORT)) % 4 > 0, 3)
     assert propose(EXPORT.assign(again=second), label=["stage"]).opinions == ("again",)

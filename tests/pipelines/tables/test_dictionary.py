@@ -112,6 +112,11 @@ def test_codes_can_still_be_read_as_numbers_or_declared_missing():
     assert read_label(table, "x").classes == read_label(table, "x").choices == ("A", "B")
 
 
+def test_classes_keep_the_order_of_their_codes_and_choices_that_of_the_list():
+    label = read_label(described({"x": [10, 2]}, ["x", "radio", "X", "10, A | 5, B | 2, C"]), "x")
+    assert (label.classes, label.choices) == (("C", "A"), ("A", "B", "C"))
+
+
 def test_a_recoded_column_gets_no_wrong_words():
     table = described({"sex": [0, 1, 0, 1], "more": 1}, ["sex", "radio", "Sex", "1, Male | 2, Female"])
     assert list(table.text("sex")) == ["0", "1", "0", "1"]
