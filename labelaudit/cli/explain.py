@@ -54,4 +54,4 @@ def run(args: argparse.Namespace) -> None:
         write_csv(table, out / f"{name}.csv")
     for chart in (block for section in sections for block in section.blocks if isinstance(block, Chart)):
         (out / f"{chart.name}.svg").write_text(chart.svg, encoding="utf-8")
-    print(set_up(study), *(can_it_be_trusted(study, name) for name in study.classifiers), sep="\n")
+    print(set_up(study), *(can_it_be_trusted(study, name, {}) for name in study.classifiers), sep="\n")

@@ -79,7 +79,7 @@ def order_visits(table: Table, roles: Roles) -> VisitOrder:
 def _times(table: Table, roles: Roles) -> Iterator[tuple[str, np.ndarray]]:
     """The surest first: the number of the visit, then a date, then the number of a repeated form."""
     ranks = {}
-    for name in table.names:
+    for name in (name for name in table.names if not table.about(name).is_identifier):
         if name not in (roles.group, *roles.labels, *roles.opinions, *roles.probabilities):
             with suppress(InputError):  # a question about its decimal mark
                 rank = occasion_rank(table, name, roles.group, any_time=True)
