@@ -365,3 +365,31 @@ def test_the_visit_to_rate_stays_in_view_among_sixteen(live_server, open_page, e
     for left in (0, 9999):
         page.locator("visit-table").evaluate(f"table => table.scrollLeft = {left}")
         expect(page.get_by_role("columnheader", name="12 to rate")).to_be_in_viewport(ratio=0.95)
+
+
+@pytest.mark.long
+def test_a_bouncing_key_or_finger_does_not_answer_the_second_question(live_server, open_page, experts):
+    survey = open_survey(experts, new_items(3), questions=[KYPHOSIS, LORDOSIS])
+    page = open_page(live_server.url, experts[0], **PHONE)
+    page.clock.install(time=0)
+    page.goto(address("item", survey, experts[0], 1))
+    page.clock.pause_at(3600)  # so that a slow machine cannot stretch the gap
+    second = page.locator("fieldset").last
+    for gap, answers in [(40, 0), (150, 0), (100, 0), (0, 1)]:
+        page.keyboard.press("2")
+        page.clock.run_for(gap)
+        assert answers or not second.locator(":checked").count()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Item 2 of 3")
+    assert current_answers(survey) == [((1, 1), "")]
+
+    page.clock.run_for(500)
+    first, under = (page.get_by_role("radio", name=name).bounding_box() for name in ("yes", "normal"))
+    spot = first["x"] + 20, first["y"] + 20
+    page.touchscreen.tap(*spot)
+    second.evaluate(f"set => set.style.translate = '{first['x'] - under['x']}px {first['y'] - under['y']}px'")
+    page.touchscreen.tap(*spot)
+    assert not second.locator(":checked").count()
+    page.clock.run_for(500)
+    page.touchscreen.tap(*spot)
+    page.clock.run_for(0)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Item 3 of 3")

@@ -74,8 +74,8 @@ def rate(page, keys_for):
         total = int(heading.inner_text().split()[-1])
         for position in range(1, total + 1):
             expect(heading).to_have_text(f"Item {position} of {total}")
-            look(page)
             for key in keys_for(page.locator("main").inner_text()):
+                look(page)  # the same key twice at once would be a bounce
                 page.keyboard.press(key)
         hand_in(page)
         if heading.inner_text() == "Thank you":

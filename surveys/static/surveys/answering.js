@@ -1,6 +1,6 @@
 // One click or key saves an answer and shows the next item. Without this script the form still posts.
 
-import { noteInput, startLooking } from "./pace.js";
+import { noteAnswer, noteInput, startLooking } from "./pace.js";
 import { focusSearch, prepareSearch } from "./search.js";
 import { fetchPage, sendAnswer } from "./sending.js";
 
@@ -118,6 +118,7 @@ function choose(radio) {
   pending = pending.filter((each) => each !== question);
   // After the browser's own input event.
   if (!pending.length) return setTimeout(() => form.requestSubmit());
+  noteAnswer();
   activate(pending.find((each) => questions.indexOf(each) > questions.indexOf(question)) ?? pending[0]);
   active.scrollIntoView({ block: "nearest" });
   setTimeout(() => focusSearch(active));
