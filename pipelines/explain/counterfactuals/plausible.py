@@ -7,6 +7,7 @@ import numpy as np
 
 from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.explain.counterfactuals.space import ROUNDING_SLACK, FeatureSpace
+from pipelines.explain.counterfactuals.zeros import true_zeros
 from pipelines.tables.remarks import MISSING_CODES
 
 TAIL = 0.01  # of each class, at either end
@@ -33,10 +34,11 @@ class Plausible:
         """`points` are a sample of the table, with their class `codes`."""
         placeholders, trimmed = {}, np.zeros(len(space.low), bool)
         low, high = space.low.copy(), space.high.copy()
+        suspects = _suspects(space, points)
+        real = true_zeros(points, suspects, ~space.categorical)
         for feature in np.flatnonzero(~space.categorical).tolist():
-            column = points[~np.isnan(points[:, feature]), feature]
-            values = np.unique([*column, low[feature], high[feature]])  # the sample may lack the ends
-            if found := _placeholders(values, column):
+            values = _values(space, points, feature)
+            if found := [code for code in suspects[feature] if code or feature not in real]:
                 placeholders[feature], values = found, np.setdiff1d(values, found)
                 low[feature], high[feature] = values[[0, -1]]
             trimmed[feature] = len(values) > FEW_VALUES
@@ -101,6 +103,20 @@ class Plausible:
         unknown = np.isnan(self.measured(subjects))
         stays = np.array([name in goal.fixed for name in space.names]) | unknown | (low > high)
         return np.where(stays, np.nan, space.from_steps(low)), np.where(stays, np.nan, space.from_steps(high))
+
+
+def _values(space: FeatureSpace, points: np.ndarray, feature: int) -> np.ndarray:
+    column = points[~np.isnan(points[:, feature]), feature]
+    return np.unique([*column, space.low[feature], space.high[feature]])  # the sample may lack the ends
+
+
+def _suspects(space: FeatureSpace, points: np.ndarray) -> dict[int, list[float]]:
+    """By numeric feature, what its own values make look like placeholders."""
+    return {
+        feature: _placeholders(_values(space, points, feature), column[~np.isnan(column)])
+        for feature, column in enumerate(points.T)
+        if not space.categorical[feature]
+    }
 
 
 def _placeholders(values: np.ndarray, column: np.ndarray) -> list[float]:

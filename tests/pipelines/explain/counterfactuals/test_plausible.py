@@ -42,6 +42,7 @@ def risk(points):
         (5 * random.integers(0, 9, 300), []),
         ([*random.integers(20, 90, 300), 99], []),
         (random.geometric(0.15, 300) / random.uniform(50, 60, 300) * (random.random(300) < 0.6), []),
+        (random.poisson(3, 300) / random.uniform(57, 63, 300), []),
         ([*CHOLESTEROL[:30], *[0] * 270], []),
         ([np.nan] * 4, []),
         ([0] * 4, []),
@@ -66,6 +67,17 @@ def test_placeholders_are_neither_changed_nor_asked_for(code, count, probability
     assert len(real.points) or probability == 0.99
     assert ((CHOLESTEROL.min() <= real.points[:, 0]) & (real.points[:, 0] <= 260)).all()
     assert (placeholder.points[:, 0] == code).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_zeros_are_real_where_their_rows_resemble_those_with_the_lowest_values(seed):
+    draw = np.random.default_rng(seed)
+    effort = draw.normal(size=600)
+    load = np.exp(0.6 * (effort + draw.normal(0, 0.5, 600))).clip(0.35) * 100
+    pulse, untested = (70 + 8 * effort + draw.normal(0, 6, 600)).round(), draw.random(600) < 0.3
+    assert not cohort_of(load=np.where(effort < -0.7, 0, load), pulse=pulse).plausible.placeholders
+    left_out = cohort_of(load=load * ~untested, twin=load * ~untested * 1.1, pulse=pulse)
+    assert left_out.plausible.placeholders == {0: [0], 1: [0]}
 
 
 def test_a_range_that_includes_a_placeholder_makes_it_real():
