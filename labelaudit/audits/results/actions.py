@@ -75,6 +75,7 @@ def prepare_exports(run: Run) -> None:
 
 @transaction.atomic
 def request_bundle(run: Run, admin: User) -> Analysis:
+    run.dataset.locked()  # or a second click would discard the bundle that the first has just begun
     if (latest := latest_bundle(run)) and latest.state == Analysis.State.RUNNING:
         return latest
     record(run, admin, "asked for the bundle")
