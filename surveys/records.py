@@ -85,6 +85,7 @@ class DecisionRecord:
     second: Vote | None
     tiebreak: Vote | None  # only where this question was disputed
     consensus: ConsensusRecord | None = None  # the latest
+    is_withdrawn: bool = False  # unanswered, as the survey was stopped before anyone began its part
 
 
 @dataclass(frozen=True, slots=True)

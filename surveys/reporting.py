@@ -79,13 +79,15 @@ def _decisions(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
 
     records = []
     for item, key in keys:
-        ballot = ballots[item]
+        is_withdrawn, ballot = item not in ballots, ballots[item]  # it has no seats
         for question, order in enumerate(survey.orders):
             choice, outcome = stored.get((item, question)) or ballot.if_closed(question, order)
             first, second = vote(ballot, FIRST, question), vote(ballot, SECOND, question)
             tiebreak = vote(ballot, TIEBREAK, question) if needs_tiebreak(ballot.votes(question)) else None
             agreed = consensus.get((item, question))
-            records.append(DecisionRecord(key, question, choice, outcome, first, second, tiebreak, agreed))
+            records.append(
+                DecisionRecord(key, question, choice, outcome, first, second, tiebreak, agreed, is_withdrawn)
+            )
     return records
 
 

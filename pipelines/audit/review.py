@@ -87,6 +87,7 @@ class Votes:
     first: np.ndarray  # a class code, CANNOT_ASSESS or NO_VOTE
     second: np.ndarray
     unresolved: np.ndarray
+    withdrawn: np.ndarray | None = None  # selected, but the survey was stopped before their part
 
     @property
     def both_voted(self) -> np.ndarray:
@@ -97,7 +98,7 @@ class Votes:
         return self.both_voted & (self.first != self.second)
 
     def kinds(self, review: Review) -> dict[str, np.ndarray]:
-        """The rows sent, by the reason for it."""
+        """The rows selected, by the reason for it."""
         sent = review.sent & review.labelled
         kinds = {"Flags": sent & self.flagged, "Controls": sent & self.control}
         others = sent & ~self.flagged & ~self.control

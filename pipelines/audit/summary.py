@@ -30,6 +30,7 @@ class Counts:
     changed: int
     unresolved: int
     unanswered: int
+    withdrawn: int = 0  # selected, but never sent: the survey was stopped before their part
 
     @property
     def reviewed(self) -> int:

@@ -95,7 +95,11 @@ def _votes(
     assert review.votes is not None
     unresolved = np.zeros(len(selection.control), bool)
     unresolved[[row for row, each in decisions.items() if each.outcome == surveys.Outcome.UNRESOLVED]] = True
-    return Votes(selection.flagged[position], selection.control, review.votes[0], review.votes[1], unresolved)
+    withdrawn = np.isin(
+        np.arange(len(unresolved)), [row for row, each in decisions.items() if each.is_withdrawn]
+    )
+    first, second = review.votes[:2]
+    return Votes(selection.flagged[position], selection.control, first, second, unresolved, withdrawn)
 
 
 def _answer_frame(answers: list[tuple[int, surveys.AnswerRecord]], position: int) -> pd.DataFrame:

@@ -143,8 +143,11 @@ def _survey(
     )
     if repeats := sum(answer.is_repeat for answer in current):
         text += f" They also answered {counted(repeats, 'hidden repeat')} in all, which did not vote."
-    if unanswered := _unanswered(summaries):
-        text += f" The survey was closed early, with {counted(unanswered, 'label')} still short of votes."
+    if _unanswered(summaries):
+        if withdrawn := sum(one.is_withdrawn for one in decisions[0].values()):
+            text += f" The survey was stopped early, which withdrew {counted(withdrawn, 'item')} unseen."
+        if short := sum(each.counts["all"].unanswered for each in summaries):
+            text += f" The survey was closed early, with {counted(short, 'label')} still short of votes."
         begun = {selection.part[row] for row, one in decisions[0].items() if one.first or one.second}
         if 0 < len(begun) < (parts := selection.part.max() + 1):
             text += f" The experts had begun {len(begun):,} of its {parts:,} parts."
@@ -164,7 +167,8 @@ def _parts(selection: Selection) -> str:
 
 
 def _unanswered(summaries: Sequence[LabelSummary]) -> int:
-    return sum(each.counts["all"].unanswered for each in summaries)
+    """With those that were withdrawn."""
+    return sum(each.counts["all"].unanswered + each.counts["all"].withdrawn for each in summaries)
 
 
 def _shown(run: Run) -> str:

@@ -24,6 +24,8 @@ def trace_columns(run: Run, table: Table) -> dict[str, dict[str, np.ndarray]]:
             label = reviewed.label
             trace = traces[label.name]
             for row, decision in decisions[position].items():
+                if decision.is_withdrawn:
+                    continue
                 entries = {
                     "source": _source(decision, label.codes[row]),
                     "sent as": sent_as(selection, position, row),

@@ -16,14 +16,15 @@ MOST_RATERS_SHOWN = 30
 
 def review_counts(review: Review, votes: Votes) -> pd.DataFrame:
     """A line for each kind of item. The OUTCOMES add up to `sent`; `disputed` cuts across them."""
+    withdrawn = np.zeros_like(review.sent) if votes.withdrawn is None else votes.withdrawn
     masks = {
-        "sent": review.sent,
+        "sent": ~withdrawn,
         "disputed": votes.disputed,
         "confirmed": review.answered & ~review.changed & ~votes.unresolved,
         "changed": review.changed,
         "unresolved": votes.unresolved,
-        "unanswered": ~review.answered,
-    }
+        "unanswered": ~review.answered & ~withdrawn,
+    } | ({"withdrawn": withdrawn} if withdrawn.any() else {})
     counts = {
         kind: {name: int((rows & mask).sum()) for name, mask in masks.items()}
         for kind, rows in votes.kinds(review).items()
@@ -41,6 +42,8 @@ def flow_section(review: Review, votes: Votes, raters: pd.Series | None) -> Sect
         f"({why}) and {total['unanswered']:,} unanswered. Unresolved and unanswered rows keep "
         "their given label."
     )
+    if withdrawn := total.get("withdrawn"):
+        summary += f" The survey was stopped before a further {counted(withdrawn, 'row')} could be sent."
     shown = counts.map("{:,}".format).rename(columns=str.capitalize)
     shown["Changed, of those answered"] = [
         share_with_limits(line.changed, line.sent - line.unanswered) for _, line in counts.iterrows()

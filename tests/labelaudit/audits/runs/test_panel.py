@@ -14,6 +14,7 @@ from labelaudit.audits.analyses.actions import find_or_start
 from labelaudit.audits.datasets import actions as datasets
 from labelaudit.audits.requests import Models
 from labelaudit.audits.results.actions import export
+from labelaudit.audits.results.exports import build_export
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.launch import start_next_round
 from labelaudit.audits.studies.actions import start_study
@@ -110,7 +111,17 @@ def test_the_live_yield_is_what_stopping_gives(admin, launch, dataset, answer, e
     assert vars(summary.wrong_labels_left) == pytest.approx(found["wrong_labels_left"])
     reviewed = (files.load_selection(run).part == 0).sum()
     assert f"of {reviewed} reviewed" in admin.get(at("results", run)).text
-    assert f"had begun 1 of its {seat['parts']} parts" in admin.get(at("report", run)).text
+    report, counts = admin.get(at("report", run)).text, summary.counts["all"]
+    assert f"had begun 1 of its {seat['parts']} parts" in report
+    withdrawn = files.load_selection(run).sent.sum() - reviewed
+    assert (counts.sent, counts.unanswered, counts.withdrawn) == (reviewed, 0, withdrawn)
+    assert f"Of {reviewed} rows sent" in report and f"withdrew {withdrawn} items" in report
+    traced = pd.read_csv(io.BytesIO(build_export(run, "traced.csv")[0]))
+    assert (
+        traced[f"{LABEL} (sent as)"].count()
+        == (traced[f"{LABEL} (source)"] != "given, not reviewed").sum()
+        == reviewed
+    )
 
 
 def test_the_methods_say_that_votes_were_open_during_later_parts(admin, launch, dataset, experts, run_jobs):
