@@ -25,9 +25,11 @@ from pipelines.tables.options import ReadOptions
 QUICK_ROWS = 3000
 QUICK_CELLS = 150_000
 
+LONGEST_NAME = 200
+
 
 class Dataset(models.Model):
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=LONGEST_NAME)
     owner = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, related_name="datasets")
     shared_with = models.ManyToManyField(site.AUTH_USER_MODEL, related_name="shared_datasets")
     file_name = models.CharField(max_length=255)

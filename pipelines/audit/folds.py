@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.methods import Method, method_of
-from pipelines.audit.settings import FOLDS, AuditSettings, check_class_sizes
+from pipelines.audit.settings import FOLDS, AuditSettings, check_class_sizes, check_subject_count
 from pipelines.errors import InputError
 from pipelines.labelled import NO_FOLD, NO_LABEL, TRAINING_ONLY, LabelColumn, LabelledData
 from pipelines.models.identical import join_identical
@@ -26,12 +26,8 @@ def assign_folds(data: LabelledData, label: LabelColumn, settings: AuditSettings
     check_class_sizes(label.name, counts)
     method = method_of(settings)
     method.check_size(counts - counts // FOLDS)
-    units = None if data.groups is None else data.groups[labelled]
-    if units is not None and len(np.unique(units)) < FOLDS:
-        raise InputError(
-            f"The rows labelled in {label.name!r} come from fewer than {FOLDS} subjects, and each fold needs "
-            "its own. Add subjects, or choose no group column."
-        )
+    if data.groups is not None:
+        check_subject_count(label.name, len(np.unique(data.groups[labelled])))
     folds = np.full(len(labelled), NO_FOLD)
     folds[labelled] = split_rows(codes, units_of(data, method, labelled), settings.seed)
     return folds

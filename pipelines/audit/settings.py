@@ -23,6 +23,14 @@ def check_class_sizes(label: str, sizes: Iterable[int]) -> None:
         )
 
 
+def check_subject_count(label: str, subjects: int) -> None:
+    if subjects < FOLDS:
+        raise InputError(
+            f"The rows labelled in {label!r} come from fewer than {FOLDS} subjects, and each fold needs "
+            "its own. Add subjects, or choose no group column."
+        )
+
+
 @dataclass(frozen=True)
 class MethodOptions(Options):
     method: str = option(

@@ -16,7 +16,14 @@ from pipelines.roles.record import Roles
 from pipelines.roles.splits import read_parts
 from pipelines.tables.spellings import categorise, fold, shorten
 from pipelines.tables.table import Table
-from pipelines.tables.values import id_cells, read_categories, read_ids, read_label, read_numbers
+from pipelines.tables.values import (
+    id_cells,
+    read_categories,
+    read_classes,
+    read_ids,
+    read_label,
+    read_numbers,
+)
 
 
 def prepare(table: Table, roles: Roles, *, needs_features: bool = True) -> LabelledData:
@@ -78,6 +85,11 @@ def read_groups(table: Table, name: str) -> np.ndarray:
     alone = codes < 0
     codes[alone] = codes.max() + 1 + np.arange(alone.sum())
     return codes
+
+
+def count_subjects(table: Table, group: str, label: str) -> int:
+    """Those with a label."""
+    return len(np.unique(read_groups(table, group)[read_classes(table, label).codes >= 0]))
 
 
 def _read_raters(table: Table, name: str) -> pd.Series:

@@ -119,6 +119,11 @@ class Roles:
             raise InputError(f"Column {both.pop()!r} cannot be both categorical and numeric.")
         if both := set(self.text) & {*self.categorical, *self.numeric}:
             raise InputError(f"Column {both.pop()!r} cannot be both text and numbers or categories.")
+        if self.images and self.probabilities:
+            raise InputError(
+                "Your own probabilities replace the training, so no model can learn from images. Leave that "
+                "choice out. Experts still see any images that you attach."
+            )
         if self.images and not self.id:
             raise InputError("Images are matched to rows by their id, so the table needs a row id.", "id")
         if needs_features and not (self.features or self.images or self.probabilities):

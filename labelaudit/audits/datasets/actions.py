@@ -14,7 +14,7 @@ from labelaudit.accounts.models import User
 from labelaudit.audits.analyses.actions import discard
 from labelaudit.audits.datasets.files import DICTIONARY, IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
 from labelaudit.audits.journal import record
-from labelaudit.audits.models import Dataset, ImageSet
+from labelaudit.audits.models import LONGEST_NAME, Dataset, ImageSet
 from labelaudit.jobs import files
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import delete_scope, enqueue
@@ -39,12 +39,15 @@ def create_dataset(
 ) -> Dataset:
     """Store an upload and ask a worker to read it."""
     digest = hashlib.sha256()
+    name = name.replace("\0", "").strip()
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"A name may have at most {LONGEST_NAME} characters, not {len(name):,}.", "name")
     _check_dictionary(dictionary)
     pieces = _measured([content] if isinstance(content, bytes) else content, digest.update)
     with files.drafted(pieces) as upload, transaction.atomic():
         dataset = Dataset.objects.create(
             owner=owner,
-            name=(name.replace("\0", "").strip() or PurePath(file_name.removesuffix(".gz")).stem)[:200],
+            name=name or PurePath(file_name.removesuffix(".gz")).stem[:LONGEST_NAME],
             file_name=file_name[-255:],
             sha256=digest.hexdigest(),
             input=kind or PlainColumns(),

@@ -66,7 +66,7 @@ def confirm_columns(
     chosen = roles_of(after)
     if images is None:
         images = bool(chosen.id and (not chosen.features or (dataset.roles and dataset.roles.images)))
-    images = images and not chosen.probabilities  # nothing is trained
+        images &= not chosen.probabilities  # nothing is trained
     replace(chosen, images=images).check()
     _check_id(dataset, chosen)
     if images and not dataset.images:

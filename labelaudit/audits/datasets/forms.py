@@ -8,7 +8,7 @@ from labelaudit.accounts.models import User
 from labelaudit.accounts.people import established_admins
 from labelaudit.audits.datasets.columns import UNDECIDED, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
-from labelaudit.audits.models import Dataset
+from labelaudit.audits.models import LONGEST_NAME, Dataset
 from pipelines.errors import InputError
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS
 from pipelines.tables.formats.catalogue import CONVERTED_ENDINGS, FORMATS
@@ -76,7 +76,10 @@ class UploadForm(forms.Form):
         help_text="REDCap’s, so that experts see names, units and words in place of codes.",
     )
     name = forms.CharField(
-        label="Name (optional)", max_length=200, required=False, help_text="The file's name, if left empty."
+        label="Name (optional)",
+        max_length=LONGEST_NAME,
+        required=False,
+        help_text="The file's name, if left empty.",
     )
 
 

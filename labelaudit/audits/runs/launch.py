@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from labelaudit.accounts.models import User
+from labelaudit.audits.datasets.files import SAMPLE, load_table
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
@@ -16,8 +17,9 @@ from labelaudit.audits.runs.lifecycle import advance
 from labelaudit.audits.runs.options import Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
 from labelaudit.audits.runs.verdicts import Choices, decide
-from pipelines.audit.settings import check_class_sizes
+from pipelines.audit.settings import FOLDS, check_class_sizes, check_subject_count
 from pipelines.errors import InputError
+from pipelines.roles.record import Roles
 from surveys import api as surveys
 
 CHOSEN_SETTINGS = ("method", "seed", "budget", "controls", "repeat_percent", "other_visits")
@@ -59,6 +61,7 @@ def launch(
     for column in dataset.preview.columns:
         if column.name in dataset.roles.labels:
             check_class_sizes(column.name, (rows for _, rows in column.classes))
+    _check_subjects(dataset, dataset.roles)
     briefing = checked_briefing(dataset, dataset.roles.labels, options)
     experts = [find_or_invite(dataset, admin, name) for name in options.experts]
     tiebreaker = find_or_invite(dataset, admin, options.tiebreaker) if options.tiebreaker else None
@@ -115,6 +118,17 @@ def start_comparison(run: Run, admin: User, features: Sequence[str], classifier:
     settings = {name: getattr(run, name) for name in (*KEPT_SETTINGS, "round")}
     settings |= {"roles": replace(run.roles, features=tuple(features)), "classifier": classifier}
     return _start(dataset, admin, f"started a comparison with {run}", [], settings | {"compared_with": run})
+
+
+def _check_subjects(dataset: Dataset, roles: Roles) -> None:
+    if not roles.group or roles.probabilities or roles.test_only:  # the last two make no folds
+        return
+    from pipelines.roles.data import count_subjects  # needs pandas, which most requests do without
+
+    sample = load_table(dataset, SAMPLE)
+    for label in roles.labels:
+        if count_subjects(sample, roles.group, label) < FOLDS:  # the whole table may have more
+            check_subject_count(label, count_subjects(load_table(dataset), roles.group, label))
 
 
 def _start(

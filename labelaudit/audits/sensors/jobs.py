@@ -7,7 +7,7 @@ from labelaudit.audits.analyses.actions import keep_result
 from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.journal import record
-from labelaudit.audits.models import Analysis
+from labelaudit.audits.models import LONGEST_NAME, Analysis
 from labelaudit.audits.requests import Encoders, MadeWindows
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs.queue import Outcome
@@ -31,7 +31,8 @@ def make_dataset_of_windows(progress: Progress, *, analysis_id: int) -> Outcome:
     content = frame_to_csv(made.table)
 
     def add_dataset() -> None:
-        file_name, name = f"{PurePath(source.file_name).stem}-windows.csv", f"{source.name}, windows"
+        file_name, ending = f"{PurePath(source.file_name).stem}-windows.csv", ", windows"
+        name = source.name[: LONGEST_NAME - len(ending)] + ending
         dataset = create_dataset(admin, file_name, content, name, SensorWindows(rate=settings.rate))
         filtering = "gravity kept" if settings.keep_gravity else "gravity removed"
         how = f"{settings.seconds:g} s at {settings.rate:g} Hz, {filtering}"

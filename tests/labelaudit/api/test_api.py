@@ -272,3 +272,13 @@ def test_null_is_an_option_left_out(api, dataset, run_jobs):
 def test_text_that_only_spells_nul_is_kept(api, dataset):
     api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"instructions": r"C:\u0000"}, expect=201)
     assert Run.objects.get().instructions == r"C:\u0000"
+
+
+def test_a_name_that_is_too_long_is_refused_and_not_cut(api):
+    def upload(name):
+        file = SimpleUploadedFile("table.csv", b"x,y\n1,a\n")
+        return api.client.post("/api/datasets", {"file": file, "name": name})
+
+    refused = upload("é" * 201)
+    assert refused.status_code == 422 and "at most 200 characters" in refused.text
+    assert not Dataset.objects.exists() and upload("é" * 200).json()["name"] == "é" * 200

@@ -85,7 +85,7 @@ def test_a_text_that_experts_will_not_see_is_pointed_out(api, run_jobs):
         assert any("will not see these texts" in each for each in reply["notices"]) == is_told
 
 
-def test_a_text_is_shown_beside_probabilities_that_are_not(audit, first_item):
+def test_a_text_is_shown_beside_probabilities_that_are_not(api, audit, first_item):
     table = with_probabilities(NOTES.table.assign(remark=REMARKS), NOTES.truth["injury"])
     columns = roles(table) | {"note": {"role": "text", "shown": True}}
     run = audit(table, {"labels": ["injury"], "columns": columns})
@@ -102,9 +102,13 @@ def test_beside_a_column_images_are_learned_from_if_asked(audit, tmp_path):
     assert has_flags_of(run, table, label="stripes", images=tmp_path / "scans.zip")
 
 
-def test_images_are_shown_beside_probabilities_that_are_not(audit, first_item):
+def test_images_are_shown_beside_probabilities_that_are_not(api, audit, first_item):
     table = with_probabilities(SCANS, TRUTH["stripes"])
-    run = audit(table, {"labels": ["stripes"], "columns": roles(table), "images": True}, ZIPPED)
+    run = audit(table, {"labels": ["stripes"], "columns": roles(table)}, ZIPPED)
+    body = {"labels": ["stripes"], "images": True}
+    assert "replace the training" in str(api("PUT", f"datasets/{run.dataset_id}/columns", body, expect=422))
+    with pytest.raises(labelaudit.InputError, match="replace the training"):
+        labelaudit.flag(table, label="stripes", probabilities=list(roles(table)), images="scans.zip")
     assert has_flags_of(run, table, label="stripes", probabilities=list(roles(table)))
     page = first_item(run)
     assert "<img" in page and "0.7531" not in page

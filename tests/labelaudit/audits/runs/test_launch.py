@@ -10,6 +10,7 @@ from labelaudit.jobs.execution import attempt, claim_next
 from labelaudit.jobs.models import Job
 from pipelines.errors import InputError
 from surveys.models import Item, Survey
+from tests.support.visits import visits
 
 FORM = {
     "question_0": "Is the back hunched?",
@@ -125,3 +126,12 @@ def test_who_a_rater_is_carries_over_and_is_asked_of_a_newcomer(
     rows = files.load_item_rows(run)
     seen = Item.objects.filter(seats__assignment__expert__username="new").values_list("key", flat=True)
     assert {rows[key] % 3 for key in seen} == {0, 2}
+
+
+def test_too_few_subjects_with_a_label_are_refused_before_any_run(make_dataset, launch):
+    frame = visits(patients=6, most=12)
+    frame.loc[frame["patient"] > "P03", "grade"] = ""
+    dataset = make_dataset(frame, ["grade"], group="patient")
+    with pytest.raises(InputError, match="fewer than 5 subjects"):
+        launch(dataset)
+    assert not dataset.runs.exists()
