@@ -1,14 +1,19 @@
 """The look that all charts share."""
 
 import io
+import re
 import warnings
 
 import matplotlib
+import resvg_py
 from cycler import cycler
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+PRINT_DPI = 400
+# A cell or a column's name may hold these, and one of them makes a whole SVG or Word file unreadable.
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 matplotlib.rcParams.update(
     {
@@ -34,4 +39,16 @@ def to_svg(figure: Figure) -> str:
         # The reader's browser draws the text, in whichever font has the characters.
         warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    return text.getvalue()
+    return NOT_IN_XML.sub(" ", text.getvalue())
+
+
+def to_png(svg: str) -> bytes:
+    """At PRINT_DPI, in the font that the chart was laid out for. Only what that lacks needs a system font."""
+    return resvg_py.svg_to_bytes(
+        svg_string=NOT_IN_XML.sub(" ", svg),
+        dpi=PRINT_DPI,
+        background="white",
+        font_dirs=[f"{matplotlib.get_data_path()}/fonts/ttf"],
+        font_family="DejaVu Sans",
+        sans_serif_family="DejaVu Sans",
+    )

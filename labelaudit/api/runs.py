@@ -9,6 +9,7 @@ from labelaudit.accounts.access import SignedInRequest
 from labelaudit.api import schemas
 from labelaudit.api.schemas import LabelResult
 from labelaudit.audits.access import get_dataset, get_run
+from labelaudit.audits.analyses import actions as analyses
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions as results
 from labelaudit.audits.results.downloads import corrected_downloads
@@ -88,6 +89,20 @@ def show_results(request: SignedInRequest, run_id: int) -> list[LabelResult]:
 def download_report(request: SignedInRequest, run_id: int) -> HttpResponse:
     """One self-contained HTML file."""
     return HttpResponse(render_report(_done(get_run(request, run_id).reviewed_run)))
+
+
+@router.get("/runs/{run_id}/report.docx", response=bytes)
+def download_word_report(request: SignedInRequest, run_id: int) -> HttpResponseBase:
+    """The report as it is now, for Word. The first request has it made."""
+    run = _done(get_run(request, run_id).reviewed_run)
+    return _file(request, results.word_report(run), results.WORD_REPORT)
+
+
+@router.post("/runs/{run_id}/report.docx", response={202: None})
+def make_word_report(request: SignedInRequest, run_id: int) -> Status:
+    """Have it made, also after it failed or was cancelled."""
+    analyses.retry(results.word_report(_done(get_run(request, run_id).reviewed_run)))
+    return Status(202, None)
 
 
 @router.get("/runs/{run_id}/exports/{name}", response=bytes)

@@ -50,6 +50,13 @@ class Bundle(Request):
 
 
 @dataclass(frozen=True)
+class WordReport(Request):
+    digest: str  # of the HTML report, so that a later comparison or explanation makes it a new request
+    kind: Literal["word-report"] = "word-report"
+    title = "Writing the Word report"
+
+
+@dataclass(frozen=True)
 class OfLabel(Request):
     position: int  # of the label column in the run
 
@@ -74,6 +81,19 @@ class GlobalAnalysis(OfLabel):
     @property
     def section(self) -> str:
         return f"report-counterfactuals-{self.position}"
+
+
+@dataclass(frozen=True)
+class Examples(OfLabel):
+    goal: Goal
+    rows: list[int]  # from 0; none for typical ones
+    kind: Literal["examples"] = "examples"
+    title = "Explaining the example subjects"
+    method = GlobalAnalysis.method
+
+    @property
+    def section(self) -> str:
+        return f"report-examples-{self.position}"
 
 
 @dataclass(frozen=True)
@@ -155,7 +175,7 @@ class Encoders(Request):
 
 @dataclass(frozen=True)
 class ExampleRows:
-    """Rows, from 0, for a page to open on: a study's one, or the models' one for each desired class."""
+    """Rows, from 0, to show: a report's, a study's one, or the models' one for each desired class."""
 
     examples: list[int]
 
@@ -183,7 +203,17 @@ class WrittenFile:
 
 
 AnyRequest = Annotated[
-    Export | Bundle | Models | GlobalAnalysis | NewTable | Study | StudyRow | Windows | Encoders,
+    Export
+    | Bundle
+    | WordReport
+    | Models
+    | GlobalAnalysis
+    | Examples
+    | NewTable
+    | Study
+    | StudyRow
+    | Windows
+    | Encoders,
     Field(discriminator="kind"),
 ]
 AnyResult = ExampleRows | ScoredTable | MadeWindows | WrittenFile

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from labelaudit.audits.analyses import actions as analyses
 from labelaudit.audits.models import Analysis, Run
-from labelaudit.audits.requests import GlobalAnalysis, Models, OfLabel
+from labelaudit.audits.requests import Examples, GlobalAnalysis, Models, OfLabel
 from labelaudit.audits.sections import FOLDER, has_section
 from labelaudit.jobs import files
 from pipelines.explain.counterfactuals.cohort import Cohort
@@ -20,6 +20,7 @@ from pipelines.models.predictor import Predictor
 
 FINAL = "final"
 BLOCK_ROWS = 1000
+MOST_EXAMPLES = 10
 # Downloads lie in the sections' folder, which one view serves, but in no section: they hold subjects' values.
 PREDICTIONS, COUNTERFACTUALS = f"{FOLDER}new/predictions.csv", f"{FOLDER}new/counterfactuals.csv"
 
@@ -60,6 +61,14 @@ class Store:
         return self.run.goals.get(self.run.label_names[self.position]) or Goal.usual(
             self.cohort, self.display_names
         )
+
+    @property
+    def example_rows(self) -> list[int]:
+        """Those in the report, from 0. Typical ones are known only once their job is done."""
+        latest = self.asked(Examples).first()
+        if latest is None:
+            return []
+        return latest.result.examples if latest.result else latest.request.rows
 
     def search(self, goal: Goal) -> Search:
         return Search(self.cohort, goal, self.run.seed)

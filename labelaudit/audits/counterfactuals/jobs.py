@@ -7,12 +7,20 @@ import numpy as np
 import pandas as pd
 
 from labelaudit.audits.analyses.actions import UPLOAD, keep_result
-from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, FINAL, PREDICTIONS, Store, block_files
+from labelaudit.audits.counterfactuals.files import (
+    COUNTERFACTUALS,
+    FINAL,
+    PREDICTIONS,
+    Store,
+    block_files,
+    load_row,
+)
+from labelaudit.audits.counterfactuals.presentation import find
 from labelaudit.audits.datasets.files import load_dictionary
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import ExampleRows, ScoredTable
-from labelaudit.audits.runs.files import load_folds, load_labels
-from labelaudit.audits.runs.review import corrected_data
+from labelaudit.audits.runs.files import load_folds, load_labels, load_probabilities
+from labelaudit.audits.runs.review import corrected_data, corrected_labels
 from labelaudit.audits.sections import section_files
 from labelaudit.jobs import files
 from labelaudit.jobs.queue import Outcome
@@ -21,6 +29,7 @@ from pipelines.errors import InputError
 from pipelines.explain.counterfactuals import held_out
 from pipelines.explain.counterfactuals.analysis import analyse_globally
 from pipelines.explain.counterfactuals.cohort import Cohort
+from pipelines.explain.counterfactuals.examples import Example, examples_section, typical_rows
 from pipelines.explain.counterfactuals.groups import affected_rows
 from pipelines.explain.counterfactuals.lines import counterfactual_lines, prediction_lines
 from pipelines.explain.counterfactuals.method import method_paragraphs
@@ -38,6 +47,7 @@ from pipelines.tables.times import read_times
 
 MOST_NEW_ROWS = 20_000
 SHOWN_CHARACTERS = 60
+METHOD_TITLE = "Methods for the counterfactuals"
 
 
 def fit_models(progress: Progress, *, analysis_id: int) -> Outcome:
@@ -90,9 +100,32 @@ def analyse(progress: Progress, *, analysis_id: int) -> Outcome:
     stored = section_files(analysis.request.section, global_section(data, label, search, result))
     stored |= section_files(
         analysis.request.method,
-        Section("Methods for the counterfactuals", [*general, GLOBAL_METHOD, settings]),
+        Section(METHOD_TITLE, [*general, GLOBAL_METHOD, settings]),
     )
     return Outcome(stored | {COUNTERFACTUALS: frame_to_csv(lines)})
+
+
+def explain_examples(progress: Progress, *, analysis_id: int) -> Outcome:
+    analysis = Analysis.objects.get(pk=analysis_id)
+    store, request = Store.of(analysis), analysis.request
+    search, rows = store.search(request.goal), request.rows
+    if not rows:
+        label = corrected_labels(store.run)[store.position]
+        rows = typical_rows(label, search.desired, load_probabilities(store.run, store.position, "plain"))
+    if not rows:
+        raise InputError(
+            "The model predicts no subject outside the desired class correctly. Choose the rows."
+        )
+    examples = []
+    for row in rows:
+        progress(len(examples) / len(rows), f"row {row + 1}")
+        stored_row = load_row(store.models.scope, row)
+        found = find(store, store.predictor(int(stored_row["fold"])), stored_row["points"], request.goal)
+        examples.append(Example(row, int(stored_row["corrected"]), *found))
+    section = examples_section(examples, request.goal, store.display_names, are_typical=not request.rows)
+    method = Section(METHOD_TITLE, [*method_paragraphs(search, store.subject, {})])
+    stored = section_files(request.section, section) | section_files(request.method, method)
+    return Outcome(stored, keep_result(analysis, ExampleRows(rows)))
 
 
 def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:

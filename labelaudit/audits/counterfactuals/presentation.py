@@ -12,22 +12,25 @@ import numpy as np
 
 from labelaudit.audits.counterfactuals.files import Store
 from pipelines.explain.counterfactuals import wording
+from pipelines.explain.counterfactuals.goal import Goal
 from pipelines.explain.counterfactuals.method import method_paragraphs
 from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.explain.counterfactuals.space import changed
 from pipelines.models.predictor import Predictor
 
 
-def find(store: Store, predictor: Predictor, subject: np.ndarray) -> tuple[Search, Found]:
+def find(
+    store: Store, predictor: Predictor, subject: np.ndarray, goal: Goal | None = None
+) -> tuple[Search, Found]:
     """A subject who meets the goal already is asked the opposite: what would tip them out of it."""
-    search = store.search(store.goal)
+    search = store.search(goal or store.goal)
     (found,) = search.run(predictor.predict_matrix, subject[None])
     if not found.needed:
         label = store.cohort.label
         others = [code for code in np.unique(label.codes) if code != search.desired]
         runner_up = label.classes[max(others, key=lambda code: found.subject_probabilities[code])]
         search = store.search(
-            replace(store.goal, desired=runner_up, probability=None, ranges={}, directions={})
+            replace(search.goal, desired=runner_up, probability=None, ranges={}, directions={})
         )
         (found,) = search.run(predictor.predict_matrix, subject[None])
     return search, found
@@ -105,10 +108,8 @@ def followed_class(store: Store) -> tuple[int, str]:
 
 def _strip(search: Search, found: Found, feature: int, name: str) -> dict[str, Any]:
     """One feature's axis with the subject, the counterfactuals that change it, and real subjects' values."""
-    now, real = found.subject[feature], search.real[:, feature]
-    real = real[~np.isnan(real)]
-    values = found.points[:, feature]
-    band = np.quantile(real, [0.1, 0.9], method="nearest") if len(real) else np.array([now, now])
+    now, values = found.subject[feature], found.points[:, feature]
+    band = search.usual_range(feature) or (now, now)
     low, high = min(now, *values, *band), max(now, *values, *band)
 
     def share(value: float) -> float:

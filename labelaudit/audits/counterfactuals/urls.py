@@ -19,6 +19,7 @@ urlpatterns = [
     path(ROOT, on_first_use("rows.subject"), name="counterfactuals"),
     path(ROOT + "settings/", on_first_use("rows.settings"), name="counterfactual_settings"),
     path(ROOT + "global/", on_first_use("rows.analysis"), name="counterfactual_analysis"),
+    path(ROOT + "examples/", on_first_use("rows.examples"), name="counterfactual_examples"),
     path(ROOT + "new-subject/", on_first_use("new_subjects.typed"), name="new_subject"),
     path(ROOT + "new-tables/", on_first_use("new_subjects.uploads"), name="new_tables"),
 ]

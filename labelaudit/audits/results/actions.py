@@ -1,5 +1,6 @@
 """The files that a run offers once its experts have finished."""
 
+from hashlib import sha256
 from pathlib import PurePath
 
 from django.db import transaction
@@ -11,7 +12,8 @@ from labelaudit.accounts.models import User
 from labelaudit.audits.analyses import actions as analyses
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Analysis, Run
-from labelaudit.audits.requests import Bundle, Export
+from labelaudit.audits.requests import Bundle, Export, WordReport
+from labelaudit.audits.results.report import render_report
 from labelaudit.jobs import files
 from labelaudit.jobs.downloads import download
 from pipelines.tables.formats.catalogue import own_ending
@@ -25,10 +27,11 @@ EXPORTS = (
     "answers.csv",
     "rows.csv",
 )
-BUNDLE = "bundle.zip"
+BUNDLE, WORD_REPORT = "bundle.zip", "report.docx"
 CONTENT_TYPES = {
     ".csv": "text/csv",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".zip": "application/zip",
 }
 
@@ -86,8 +89,15 @@ def latest_bundle(run: Run) -> Analysis | None:
     return analyses.asked_of(run, Bundle).first()
 
 
+def word_report(run: Run) -> Analysis:
+    """Of the report as it is now. A mere visit does not repeat what has failed."""
+    wanted = WordReport(sha256(render_report(run).encode()).hexdigest())
+    latest = analyses.asked_of(run, WordReport).first()
+    return latest if latest and latest.request == wanted else analyses.start(run, wanted)
+
+
 def hand_out(finished: Analysis, name: str, admin: User) -> StreamingHttpResponse:
-    """An export or the bundle as a download, which the log notes."""
+    """An export, the Word report or the bundle as a download, which the log notes."""
     assert finished.run
     record(finished.run, admin, f"downloaded {name}")
     content_type = CONTENT_TYPES.get(PurePath(name).suffix, "application/octet-stream")

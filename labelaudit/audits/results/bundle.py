@@ -9,10 +9,11 @@ import pandas as pd
 from labelaudit.audits.analyses.actions import asked_of
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import Export
-from labelaudit.audits.results.actions import BUNDLE, export_names
+from labelaudit.audits.results.actions import BUNDLE, WORD_REPORT, export_names
 from labelaudit.audits.results.downloads import export_notes
 from labelaudit.audits.results.exports import build_export
 from labelaudit.audits.results.report import chapters, figures, render_report
+from labelaudit.audits.results.word import to_word
 from labelaudit.jobs import files
 from labelaudit.jobs.queue import Outcome
 from pipelines.errors import InputError
@@ -23,7 +24,8 @@ from pipelines.tables.csv_writer import frame_to_csv
 def build_bundle(progress: Progress, *, analysis_id: int) -> Outcome:
     run, packed = Run.objects.get(analyses=analysis_id), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("report.html", render_report(run))
+        archive.writestr("report.html", report := render_report(run))
+        archive.writestr(WORD_REPORT, to_word(report))
         for section, block, kind, content in figures(chapters(run)):
             archive.writestr(f"figures/{section['name']}/{block['name']}.{kind}", content)
         archive.writestr("log.csv", _log(run))

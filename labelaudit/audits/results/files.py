@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from labelaudit.audits.models import Analysis, Run
-from labelaudit.audits.requests import GlobalAnalysis, Study
+from labelaudit.audits.requests import Examples, GlobalAnalysis, Study
 from labelaudit.audits.sections import Outline, has_section, load_section
 from pipelines.references import Reference, cited_in
 from surveys import api as surveys
@@ -52,26 +52,27 @@ def references(sections: Iterable[Outline]) -> list[Reference]:
 
 
 def further_sections(run: Run) -> list[Outline]:
-    """The global analysis and the latest study of each label column, then the comparisons' analyses."""
+    """Each label column's counterfactuals and latest study, then the comparisons' counterfactuals."""
     found = {}
-    for each in run.analyses.filter(state=Analysis.State.DONE).order_by("finished"):
-        if isinstance(each.request, GlobalAnalysis):
-            found[each.request.section] = each.scope, each.request.section
-        elif isinstance(each.request, Study):
-            found[f"report-lime-shap-{run.label_names.index(each.request.label)}"] = each.scope, Study.section
-    sections = [load_section(*found[name]) | {"name": name} for name in sorted(found)]
-    for each in _global_analyses(run).exclude(run=run):
+    for each in run.analyses.filter(kind=Study.kind, state=Analysis.State.DONE).order_by("finished"):
+        found[f"report-lime-shap-{run.label_names.index(each.request.label)}"] = each.scope
+    studies = [load_section(found[name], Study.section) | {"name": name} for name in sorted(found)]
+    own, compared = [], []
+    for each in _counterfactuals(run):
         section = load_section(each.scope, each.request.section)
-        title = f"{section['title']}, by the model of {str(each.run).lower()}"
-        sections.append(section | {"name": f"{section['name']}-{slugify(str(each.run))}", "title": title})
-    return sections
+        if each.run_id == run.pk:
+            own.append(section)
+        else:
+            title = f"{section['title']}, by the model of {str(each.run).lower()}"
+            compared.append(section | {"name": f"{section['name']}-{slugify(str(each.run))}", "title": title})
+    return [*own, *studies, *compared]
 
 
 def counterfactual_methods(run: Run) -> list[Outline]:
-    """One section for all the global analyses in the report, with the paragraphs that they share once."""
+    """One section for all the counterfactuals in the report, with the paragraphs that they share once."""
     name = GlobalAnalysis.method
     sections = [
-        load_section(each.scope, name) for each in _global_analyses(run) if has_section(each.scope, name)
+        load_section(each.scope, name) for each in _counterfactuals(run) if has_section(each.scope, name)
     ]
     blocks = {block["text"]: block for section in sections for block in section["blocks"]}
     return [
@@ -79,9 +80,10 @@ def counterfactual_methods(run: Run) -> list[Outline]:
     ]
 
 
-def _global_analyses(run: Run) -> QuerySet[Analysis]:
-    done = Analysis.objects.filter(kind=GlobalAnalysis.kind, state=Analysis.State.DONE)
-    return done.filter(Q(run=run) | Q(run__compared_with=run)).order_by("run__number", "key")
+def _counterfactuals(run: Run) -> QuerySet[Analysis]:
+    """A label column's global analysis comes before its examples."""
+    done = Analysis.objects.filter(kind__in=[GlobalAnalysis.kind, Examples.kind], state=Analysis.State.DONE)
+    return done.filter(Q(run=run) | Q(run__compared_with=run)).order_by("run__number", "key", "-kind")
 
 
 def changed_since_upload(run: Run) -> list[int]:

@@ -6,6 +6,7 @@ from csp.decorators import csp_update
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
@@ -100,6 +101,23 @@ def report(request: SignedInRequest, run_id: int) -> HttpResponse:
 
 
 @admin_required
+@require_safe
+def word_file(request: SignedInRequest, run_id: int) -> HttpResponseBase:
+    if not (analysis := actions.word_report(_audited_run(request, run_id))).is_done:
+        return redirect("audits:word_progress", run_id)
+    return actions.hand_out(analysis, actions.WORD_REPORT, request.user)
+
+
+@admin_required
+@require_safe
+def word_progress(request: SignedInRequest, run_id: int) -> HttpResponse:
+    run = _audited_run(request, run_id)
+    context = {"run": run, "name": actions.WORD_REPORT, "analysis": actions.word_report(run)}
+    address = reverse("audits:word_file", args=[run_id])
+    return render(request, "audits/results/export.html", context | {"address": address})
+
+
+@admin_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def bundle(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = _audited_run(request, run_id)
@@ -136,7 +154,8 @@ def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpRes
         return redirect("audits:export_progress", run_id, name)
     notes = export_notes(analysis.run, name, analysis.result) if analysis.is_done else []
     context = {"run": analysis.run, "name": name, "analysis": analysis, "notes": notes}
-    return render(request, "audits/results/export.html", context)
+    address = reverse("audits:export", args=[analysis.run_id, name])
+    return render(request, "audits/results/export.html", context | {"address": address})
 
 
 def _show(request: SignedInRequest, run: Run, page: str, context: Mapping[str, object]) -> HttpResponse:

@@ -115,6 +115,11 @@ class Search:
                 donors = random.choice(self.real, DONORS)
                 pool.offer(rows, np.broadcast_to(donors, (len(rows), *donors.shape)))
 
+    def usual_range(self, feature: int) -> tuple[float, float] | None:
+        """The middle 80% of real subjects of the desired class, if any has a value."""
+        real = self.real[~np.isnan(self.real[:, feature]), feature]
+        return tuple(np.quantile(real, [0.1, 0.9], method="nearest")) if len(real) else None
+
     def _movable(self, round_: int) -> np.ndarray:
         return np.sort(np.roll(self.free, -(round_ // 2) * FEATURES_PER_ROUND)[:FEATURES_PER_ROUND])
 

@@ -36,8 +36,12 @@ def counterfactual_page(
 
 def query_number(request: HttpRequest, name: str, highest: int, default: int = 1) -> int:
     """A number from 1 to `highest` in the address."""
+    return whole_number(request.GET.get(name, str(default)), highest)
+
+
+def whole_number(text: str, highest: int) -> int:
     try:
-        number = int(request.GET.get(name, default))
+        number = int(text)
     except ValueError:
         raise Http404 from None
     if not 1 <= number <= highest:

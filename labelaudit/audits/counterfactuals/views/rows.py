@@ -1,5 +1,6 @@
-"""The pages about a run's own rows: one subject, the settings and the global analysis."""
+"""The pages about a run's own rows: one subject, the settings, the global analysis and the examples."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
@@ -7,7 +8,13 @@ from django.utils.http import content_disposition_header
 from labelaudit.accounts.access import SignedInRequest
 from labelaudit.audits.analyses.views import way_back
 from labelaudit.audits.counterfactuals import actions
-from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, Store, is_of_older_search, load_row
+from labelaudit.audits.counterfactuals.files import (
+    COUNTERFACTUALS,
+    MOST_EXAMPLES,
+    Store,
+    is_of_older_search,
+    load_row,
+)
 from labelaudit.audits.counterfactuals.forms import GoalForm, RowForm
 from labelaudit.audits.counterfactuals.presentation import find, present
 from labelaudit.audits.counterfactuals.views.pages import (
@@ -15,9 +22,11 @@ from labelaudit.audits.counterfactuals.views.pages import (
     counterfactual_page,
     query_number,
     show,
+    whole_number,
 )
-from labelaudit.audits.requests import GlobalAnalysis
+from labelaudit.audits.requests import Examples, GlobalAnalysis
 from labelaudit.audits.sections import file_address, load_section
+from pipelines.errors import InputError
 from pipelines.explain.counterfactuals.lines import counterfactual_lines
 from pipelines.labelled import NO_LABEL
 from pipelines.tables.csv_writer import frame_to_csv
@@ -40,6 +49,7 @@ def subject(request: SignedInRequest, store: Store) -> HttpResponse:
     context = {
         "form": form,
         "row": number,
+        "is_example": number - 1 in store.example_rows,
         "is_last": number == rows,
         "id": str(row["id"]),
         "fold": row["fold"] + 1,
@@ -62,11 +72,12 @@ def settings(request: SignedInRequest, store: Store) -> HttpResponse:
 @counterfactual_page
 def analysis(request: SignedInRequest, store: Store) -> HttpResponse:
     if request.method == "POST":
-        actions.start_analysis(store, request.user)
+        actions.start_analysis(store, request.user, with_examples="examples" in request.POST)
         return redirect(address(store, "counterfactual_analysis"))
     latest = store.asked(GlobalAnalysis).first()
     context: dict[str, object] = {
         "analysis": latest,
+        "has_examples": store.asked(Examples).exists(),
         "is_outdated": latest and latest.request.goal != store.goal,
         "is_older": latest and is_of_older_search(latest),
     }
@@ -74,3 +85,33 @@ def analysis(request: SignedInRequest, store: Store) -> HttpResponse:
         context["section"] = load_section(latest.scope, latest.request.section)
         context["download"] = file_address(latest.scope, COUNTERFACTUALS)
     return show(request, store, "analysis", context)
+
+
+@counterfactual_page
+def examples(request: SignedInRequest, store: Store) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            _change_examples(request, store)
+        except InputError as error:
+            messages.error(request, error.text)
+        return redirect(address(store, "counterfactual_examples"))
+    latest = store.asked(Examples).first()
+    context = {
+        "analysis": latest,
+        "goal": store.goal,
+        "rows": [row + 1 for row in store.example_rows],
+        "most": MOST_EXAMPLES,
+        "section": latest and latest.is_done and load_section(latest.scope, latest.request.section),
+    }
+    return show(request, store, "examples", context)
+
+
+def _change_examples(request: SignedInRequest, store: Store) -> None:
+    match request.POST.get("action"):
+        case "typical":
+            actions.choose_examples(store, request.user, [])
+        case "update":
+            actions.update_examples(store, request.user)
+        case "add" | "remove" as action:
+            row = whole_number(request.POST.get("row", ""), store.run.dataset.rows) - 1
+            (actions.add_example if action == "add" else actions.remove_example)(store, request.user, row)
