@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-PRINT_DPI = 400
+PRINT_DPI = 300
 # A cell or a column's name may hold these, and one of them makes a whole SVG or Word file unreadable.
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -20,6 +20,7 @@ from labelaudit.jobs.queue import Outcome
 from pipelines.charts import NOT_IN_XML, PRINT_DPI, to_png
 from pipelines.progress import Progress, silent
 
+CHART_SCALE = 0.85  # brings a chart's type to the size of the tables'
 EXAMPLE_IMAGE_DPI, EXAMPLE_IMAGE_HEIGHT = 96, Inches(3)
 MARKS = {"strong": "bold", "th": "bold", "em": "italic", "s": "strike"}
 
@@ -126,7 +127,7 @@ class Writer:
     def picture(self, image: HtmlElement, paragraph: Paragraph, width: int) -> None:
         """At its own size, or smaller if it would not fit."""
         kind, _, encoded = image.get("src").partition(";base64,")
-        content, dpi, height = base64.b64decode(encoded), PRINT_DPI, TEXT_HEIGHT * 0.8
+        content, dpi, height = base64.b64decode(encoded), PRINT_DPI / CHART_SCALE, TEXT_HEIGHT * 0.8
         if kind.endswith("svg+xml"):
             file = io.BytesIO(to_png(content.decode()))
         else:
@@ -135,6 +136,7 @@ class Writer:
         across, down = Image.open(file).size
         shown_width = min(Inches(across / dpi), width, height * across / down)
         shape = paragraph.add_run().add_picture(file, Emu(int(shown_width)))
+        shape._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice indents it
         shape._inline.docPr.set("descr", image.get("alt", ""))
 
 

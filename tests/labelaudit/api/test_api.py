@@ -198,11 +198,15 @@ def test_flags_approval_report_and_bundle(api, dataset, example, run_jobs, answe
     sent = {row + 1 for row in load_item_rows(Run.objects.get()).values()}
     assert len(controls) == 7 and sent == {*controls, *(flag["row"] for flag in flags[:3])}
 
-    for method, name in ("GET", "report"), ("GET", "bundle"), ("POST", "bundle"):
+    for method, name in ("GET", "report"), ("GET", "report.docx"), ("GET", "bundle"), ("POST", "bundle"):
         api(method, f"{run}/{name}", expect=409)
     answer(Run.objects.get(), example.truth)
     report = api.client.get(f"/api/{run}/report").text
     assert dataset.sha256 in report and "7 controls" in report
+    api("POST", f"{run}/report.docx", expect=202)
+    assert "Ask again" in api("GET", f"{run}/report.docx", expect=409)["detail"]
+    run_jobs()
+    assert b"7 controls" in ZipFile(io.BytesIO(api("GET", f"{run}/report.docx"))).read("word/document.xml")
     for times in (1, 2):
         for _ in range(2):
             assert "Ask again" in api("GET", f"{run}/bundle", expect=409)["detail"]

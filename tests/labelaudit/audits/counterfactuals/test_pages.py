@@ -1,4 +1,5 @@
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -6,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import labelaudit
+from labelaudit.audits.counterfactuals import actions
 from labelaudit.audits.runs import files, review
 from labelaudit.audits.runs.launch import start_comparison
 from labelaudit.jobs import files as stored
@@ -39,7 +41,7 @@ def downloaded(response):
 
 
 def test_one_subject_the_settings_and_the_global_analysis(
-    url, client, finished_run, example, run_jobs, subtests
+    url, client, finished_run, example, run_jobs, subtests, monkeypatch
 ):
     with subtests.test("the page opens on an affected subject, with the audit's own held-out probability"):
         page = client.get(url("counterfactuals"))
@@ -78,6 +80,38 @@ def test_one_subject_the_settings_and_the_global_analysis(
         assert "is not DiCE" in methods and "Changed values were kept within: KI%" in methods
         assert "Findings by desired probability" in results and "Likeliest class (chosen)" in results
 
+    with subtests.test("examples join the report only when asked for, and go by row number"):
+
+        def examples(**fields):
+            client.post(url("counterfactual_examples"), fields)
+            run_jobs()
+            report = client.get(url("report")).text
+            return list(map(int, re.findall(r"<h3>Counterfactuals for row (\d+)", report))), report
+
+        assert examples(action="remove", row=1)[0] == []
+        (marked, mild), report = examples(action="typical")
+        chances = files.load_probabilities(finished_run, 0, "plain")[:, 1]
+        assert chances[marked - 1] > chances[mild - 1] > 0.5 and "chosen by a rule" in report
+        assert example.table["subject"][marked - 1] not in report
+        assert report.count("is not DiCE") == report.count("Mothilal, R. K.") == 1
+        assert (
+            client.get(url("counterfactuals", row=mild)).context["result"]["lines"][0]["sentence"] in report
+        )
+        monkeypatch.setattr(actions, "MOST_EXAMPLES", 2)
+        third = {"action": "add", "row": healthy + 1}
+        assert "Remove one first" in client.post(url("counterfactual_examples"), third, follow=True).text
+        for action, number in (
+            ("remove", marked),
+            ("add", healthy + 1),
+            ("add", healthy + 1),
+            ("remove", mild),
+        ):
+            client.post(url("counterfactual_examples"), {"action": action, "row": number})
+        chosen, report = examples()
+        assert chosen == [healthy + 1] and "desired class already" in report and "by a rule" not in report
+        assert client.post(url("counterfactual_examples"), {"action": "add", "row": 151}).status_code == 404
+        assert "Example subjects" not in examples(action="remove", row=healthy + 1)[1]
+
     with subtests.test("an analysis from before the method was recorded can be run again"):
         stored.delete(page.context["analysis"].scope, "sections/method.json")
         assert "An earlier version" in client.get(url("counterfactual_analysis")).text
@@ -110,11 +144,12 @@ def test_one_subject_the_settings_and_the_global_analysis(
         address = reverse("audits:counterfactual_analysis", args=[other.pk])
         for send in (client.get, client.post):
             run_jobs()
-            send(address)
+            send(address, {"examples": "on"})
         run_jobs()
         assert f'href="{url("report")}">Open the report' in client.get(address).text
         report = client.get(url("report")).text
         assert "by the model of run 2" in report and "For hyperkyphosis in run 2" in report
+        assert "Example subjects for hyperkyphosis, by the model of run 2" in report
 
 
 def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):

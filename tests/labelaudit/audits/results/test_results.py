@@ -3,6 +3,7 @@ import re
 import zipfile
 from html import unescape
 
+import docx
 import pandas as pd
 import pytest
 from django.test import Client
@@ -11,7 +12,10 @@ from sklearn.metrics import matthews_corrcoef
 
 from labelaudit.accounts import links
 from labelaudit.audits.journal import record
+from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.requests import Study
+from labelaudit.audits.results import word
+from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs import actions, launch
 from labelaudit.audits.runs.files import load_probabilities, load_selection
 from labelaudit.audits.runs.recipe import RECIPE, load_recipe
@@ -67,6 +71,8 @@ def test_results_report_and_bundle_of_a_finished_run(finished_run, example, visi
     charts = [name for name in names if name.endswith(".svg")]
     assert len(charts) == report.count("<img")
     assert all(name.replace(".svg", ".csv") in names for name in charts)
+    document = docx.Document(io.BytesIO(bundle.read("report.docx")))
+    assert (len(document.inline_shapes), len(document.tables)) == (len(charts), report.count("<table"))
     log = pd.read_csv(bundle.open("log.csv"))["what"].tolist()
     assert log.count("asked for the bundle") == 1
     assert "launched an audit" in log
@@ -99,7 +105,7 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
 
 
 def test_a_survey_closed_without_answers_has_results_but_no_estimate(
-    reviewing_run, owner, visit, run_jobs, monkeypatch
+    reviewing_run, owner, visit, client, run_jobs, monkeypatch
 ):
     flagged_by = load_recipe(reviewing_run).text
     monkeypatch.setattr(Tuned, "describe", lambda *_: "The recipe of a later release.")
@@ -117,12 +123,23 @@ def test_a_survey_closed_without_answers_has_results_but_no_estimate(
     methods = unescape(visit("results_methods", reviewing_run).text)
     assert flagged_by.split("\n")[0] in methods and "later release" not in methods
     assert "Dawid, A. P." not in methods and "Wilson, E. B. (1927)" in methods
+
+    monkeypatch.setattr(word, "to_word", lambda html, progress: html.encode())  # which has its own tests
+    assert "Preparing your download" in client.get(visit("word_file", reviewing_run).url).text
+    run_jobs()
+    assert visit("word_file", reviewing_run).getvalue() == render_report(Run.objects.get()).encode()
+    Dataset.objects.update(name="Renamed")  # a report that has changed is written again
+    assert visit("word_file", reviewing_run).status_code == 302
+    run_jobs()
+    assert b"Renamed" in visit("word_file", reviewing_run).getvalue()
+    assert reviewing_run.analyses.filter(kind="word-report").count() == 1
+
     files.delete(reviewing_run.scope, RECIPE)  # as 0.1.0 left it
     assert load_recipe(reviewing_run).software == "labelaudit 0.1.0"
     assert "later release" not in load_recipe(reviewing_run).text
 
 
-def test_the_report_says_that_an_account_was_reset_during_the_survey(
+def test_the_report_has_the_instructions_and_says_that_an_account_was_reset(
     dataset, launch, answer, example, owner, experts, visit
 ):
     def take_up(link):
@@ -133,10 +150,11 @@ def test_the_report_says_that_an_account_was_reset_during_the_survey(
         take_up(links.password_link(expert, owner))
         expert.refresh_from_db()
     take_up(links.password_link(experts[1]))  # before the launch
-    run = launch(dataset, budget=3, controls=2, method="paper")
+    run = launch(dataset, budget=3, controls=2, method="paper", instructions="# Criteria\n**Only** the curve")
     links.password_link(experts[2])  # never used
     take_up(links.password_link(experts[0], owner))
     report = visit("report", answer(run, example.truth)).text
+    assert "<h3>Criteria</h3>\n<p><strong>Only</strong> the curve" in report and "**" not in report
     assert re.findall(r"The accounts? of [^.]*\.", report) == [
         "The account of 1 expert was reset during the survey (between launch and scoring), "
         "by a link that an admin had made."
