@@ -8,6 +8,7 @@ when a part is handed in, a consensus is recorded or the survey ends. It is a hi
 from surveys.announcements import repeat_announcements
 from surveys.consensus import consensus_counts, consensus_progress, last_recorder, name_recorder
 from surveys.creation import check_panel, create_survey
+from surveys.final import decisions_stamp, final_decisions, final_decisions_on, final_notes
 from surveys.instructions import examples_in, render_instructions, shown_instructions
 from surveys.lifecycle import (
     cancel_survey,
@@ -61,9 +62,13 @@ __all__ = [
     "consensus_progress",
     "create_survey",
     "decisions",
+    "decisions_stamp",
     "delete_survey",
     "end_pilot",
     "examples_in",
+    "final_decisions",
+    "final_decisions_on",
+    "final_notes",
     "last_recorder",
     "name_recorder",
     "pilot_evidence",

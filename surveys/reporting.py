@@ -50,20 +50,20 @@ def decisions(survey_id: UUID) -> list[DecisionRecord]:
     if survey.state != Survey.State.FINISHED:
         answered = Seat.objects.filter(assignment__survey=survey, choices__isnull=False)
         items = items.filter(pk__in=answered.values("item"))
-    return _decisions(survey, items)
+    return decisions_on(survey, items)
 
 
 def consensus_decisions(survey_id: UUID) -> list[DecisionRecord]:
     """Those of `decisions` for which a consensus was recorded, though it may have been taken back."""
     survey = Survey.objects.get(pk=survey_id)
-    return [one for one in _decisions(survey, survey.items.filter(is_unresolved=True)) if one.consensus]
+    return [one for one in decisions_on(survey, survey.items.filter(is_unresolved=True)) if one.consensus]
 
 
-def _decisions(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
+def decisions_on(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
     keys = list(items.order_by("pk").values_list("pk", "key"))
     made = Decision.objects.filter(item__in=items).values_list("item", "question", "choice", "outcome")
     stored = {(item, question): (choice, Outcome(outcome)) for item, question, choice, outcome in made}
-    ballots, names = read_ballots(Seat.objects.filter(item__in=items)), _expert_names(survey.pk)
+    ballots, names = read_ballots(Seat.objects.filter(item__in=items)), expert_names(survey.pk)
     history = Consensus.objects.filter(decision__item__survey=survey).select_related("decision")
     consensus = {
         (one.decision.item_id, one.decision.question): ConsensusRecord(
@@ -93,7 +93,7 @@ def _decisions(survey: Survey, items: QuerySet[Item]) -> list[DecisionRecord]:
 
 def answers(survey_id: UUID) -> list[AnswerRecord]:
     """Every answer, oldest first, with changed answers and hidden repeats. The pilot's are not among them."""
-    names = _expert_names(survey_id)
+    names = expert_names(survey_id)
     later = Answer.objects.filter(seat=OuterRef("seat"), pk__gt=OuterRef("pk"))
     stored = Answer.objects.filter(seat__assignment__survey=survey_id, seat__assignment__is_pilot=False)
     rows = (
@@ -136,7 +136,7 @@ def typical_seconds(survey_id: UUID | None = None) -> float | None:
     return median(seconds) if len(seconds) >= FEWEST_TIMED_ANSWERS else None
 
 
-def _expert_names(survey_id: UUID) -> dict[int, str]:
+def expert_names(survey_id: UUID) -> dict[int, str]:
     assignments = Assignment.objects.filter(survey=survey_id).select_related("expert")
     return {assignment.expert_id: str(assignment.expert) for assignment in assignments}
 

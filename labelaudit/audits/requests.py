@@ -13,6 +13,7 @@ from pipelines.inputs.kinds import Input
 from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.inputs.sensors.recordings.settings import RecordingSettings
 from pipelines.roles.record import Roles
+from pipelines.tables.dictionary.record import Display
 
 
 class Request:
@@ -54,6 +55,15 @@ class WordReport(Request):
     digest: str  # of the HTML report, so that a later comparison or explanation makes it a new request
     kind: Literal["word-report"] = "word-report"
     title = "Writing the Word report"
+
+
+@dataclass(frozen=True)
+class RowIndex(Request):
+    display: dict[str, Display]
+    images: str  # the `ImageSet.matching` in use, if any
+    kind: Literal["row-index"] = "row-index"
+    title = "Preparing the rows"
+    file = "rows.zip"
 
 
 @dataclass(frozen=True)
@@ -206,6 +216,7 @@ AnyRequest = Annotated[
     Export
     | Bundle
     | WordReport
+    | RowIndex
     | Models
     | GlobalAnalysis
     | Examples

@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
+from zipfile import ZipFile
 
 from django.db import Error, connection, transaction
-from django.db.models import F, QuerySet
-from django.db.models.functions import Now
+from django.db.models import BinaryField, F, QuerySet
+from django.db.models.functions import Now, Substr
 
 from labelaudit.jobs.disk import check_room
 from labelaudit.jobs.erasing import discard
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 DRAFT_LIFE = timedelta(minutes=10)  # after its last chunk; then its writer is taken to have died
+READ_AHEAD_BYTES = 2**16
 Draft = bytes | StoredFile
 
 
@@ -67,6 +69,11 @@ def stream(scope: str, name: str) -> Iterator[bytes]:
     return (bytes(contents.get(pk=pk)) for pk in _read_column(scope, name, "pk"))
 
 
+def open_file(scope: str, name: str) -> IO[bytes]:
+    """For reading parts of a large file. Like `stream`, it never mixes two versions."""
+    return io.BufferedReader(_Reader(_read_column(scope, name, "pk"), size(scope, name)), READ_AHEAD_BYTES)
+
+
 def exists(scope: str, name: str) -> bool:
     return _named(scope, name).exists()
 
@@ -97,6 +104,41 @@ def load_arrays(scope: str, name: str) -> dict[str, "np.ndarray"]:
 
     with np.load(io.BytesIO(load(scope, name)), allow_pickle=False) as arrays:
         return dict(arrays)
+
+
+def load_array(scope: str, name: str, key: str) -> "np.ndarray":
+    """One of those that `pack_arrays` packed, without reading the others."""
+    import numpy as np
+
+    with ZipFile(open_file(scope, name)) as archive:
+        return np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, chunks: list[int], size: int) -> None:
+        self.chunks, self.size, self.position = chunks, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if (position := offset + (0, self.position, self.size)[whence]) < 0:
+            raise OSError("A file has nothing before its start.")
+        self.position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        if self.position >= self.size:
+            return 0
+        number, start = divmod(self.position, CHUNK_BYTES)
+        part = Substr("content", start + 1, min(len(buffer), CHUNK_BYTES), output_field=BinaryField())
+        content = bytes(Chunk.objects.values_list(part, flat=True).get(pk=self.chunks[number]))
+        buffer[: len(content)] = content
+        self.position += len(content)
+        return len(content)
 
 
 def _named(scope: str, name: str) -> QuerySet[StoredFile]:

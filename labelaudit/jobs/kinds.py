@@ -41,6 +41,7 @@ KINDS = {
     "export": _of_analysis("results.exports.store_export"),
     "bundle": _of_analysis("results.bundle.build_bundle"),
     "word-report": _of_analysis("results.word.store_word_report"),
+    "row-index": _of_analysis("rows.jobs.index_rows"),
     "counterfactual-models": _of_analysis("counterfactuals.jobs.fit_models"),
     "global-analysis": _of_analysis("counterfactuals.jobs.analyse"),
     "examples": _of_analysis("counterfactuals.jobs.explain_examples"),

@@ -1,6 +1,6 @@
 """What the leak screen reports. Free of numeric imports, since pages store and show it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 VISITS = ""  # in place of a column's name: the list of a subject's visits
 
@@ -9,6 +9,7 @@ VISITS = ""  # in place of a column's name: the list of a subject's visits
 class Example:
     seen: str
     given_label: str
+    row: int | None = field(default=None, compare=False)  # from 1: where it is seen
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,13 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
         leaks |= column_leaks(
             sample, [name for name in names if name not in leaks], rows, label, given, roles
         )
-    return [leaks[name] for name in names if name in leaks]
+    return [_numbered(leaks[name], table.sampled_rows()) for name in names if name in leaks]
+
+
+def _numbered(leak: Leak, sampled: np.ndarray) -> Leak:
+    """With its examples' rows in the whole table, and not in the sample."""
+    rows = [replace(one, row=one.row and int(sampled[one.row - 1]) + 1) for one in leak.examples]
+    return replace(leak, examples=rows)
 
 
 def column_leaks(
@@ -68,7 +74,7 @@ def column_leaks(
             _column_evidence(table, name, rows, label, given, name in roles.text), 1
         ):
             cell = table.text(name).iloc[rows].iat.__getitem__
-            leaks[name] = Leak(name, label, reason, examples(cell, shown_by, given))
+            leaks[name] = Leak(name, label, reason, examples(cell, shown_by, given, rows))
     boxes = [name for name in names if name not in leaks and table.about(name).box]
     return leaks | dict(_line_leaks(table, boxes, rows, label, given))
 
@@ -81,7 +87,7 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
         own = [pictures[row] for row in rows]
         for reason, shown_by in _image_evidence(own, given):
             seen = [_pictures_in_words(each) for each in own]
-            return Leak(None, label, reason, examples(seen.__getitem__, shown_by, given))
+            return Leak(None, label, reason, examples(seen.__getitem__, shown_by, given, rows))
     return None
 
 
@@ -108,7 +114,7 @@ def _line_leaks(
             _code_evidence("the choice of boxes", pd.factorize(texts)[0], given),
         )
         for reason, shown_by in islice(evidence, len(line.columns) > 1):
-            seen = examples(texts.__getitem__, shown_by, given)
+            seen = examples(texts.__getitem__, shown_by, given, rows)
             yield from ((name, Leak(name, label, reason, seen, question=line.name)) for name in line.columns)
 
 
@@ -282,15 +288,18 @@ def _shown_by(rule: Rule) -> np.ndarray:
     return np.asarray(rule.picked == rule.members)
 
 
-def examples(seen: Callable[[int], object], shown_by: np.ndarray, given: Given) -> list[Example]:
-    """The classes take turns."""
+def examples(
+    seen: Callable[[int], object], shown_by: np.ndarray, given: Given, places: np.ndarray
+) -> list[Example]:
+    """The classes take turns. `places` has the table row that each is seen in."""
     rows = np.flatnonzero(shown_by)
     turn = pd.Series(rows).groupby(given.codes[rows]).cumcount().to_numpy()
     first = rows[np.argsort(turn, kind="stable")][: max(EXAMPLES, min(len(given.classes), 2 * EXAMPLES))]
     names = [
         (int(row), given.classes[given.codes[row]]) for row in sorted(first, key=given.codes.__getitem__)
     ]
-    return list(dict.fromkeys(Example(_excerpt(str(seen(row)), name), name) for row, name in names))
+    found = (Example(_excerpt(str(seen(row)), name), name, int(places[row]) + 1) for row, name in names)
+    return list(dict.fromkeys(found))
 
 
 def _excerpt(text: str, name: str, length: int = 160) -> str:

@@ -39,7 +39,7 @@ def screen_course(table: Table, order: VisitOrder, roles: Roles) -> Leak | None:
             *telling("the number of visits", ranges(totals.astype(float), given), given, CODE),
         ):
             seen = [f"visit {before + 1} of {total}" for before, total in zip(earlier, totals, strict=True)]
-            return Leak(VISITS, label, reason, examples(seen.__getitem__, shown_by, given))
+            return Leak(VISITS, label, reason, examples(seen.__getitem__, shown_by, given, rows))
     return None
 
 

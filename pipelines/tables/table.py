@@ -126,12 +126,14 @@ class Table:
             dtype="str",
         )
 
+    def sampled_rows(self) -> np.ndarray:
+        size = min(len(self), SAMPLE_CELLS // self.cells.num_columns)
+        return np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
+
     def sample(self) -> "Table":
         """Rows from all over the table, few enough for a page to work with. Every column keeps its name."""
-        size = SAMPLE_CELLS // self.cells.num_columns
-        if len(self) <= size:
+        if len(rows := self.sampled_rows()) == len(self):
             return self
-        rows = np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
         names = {position: name for name, position in self.positions.items()}
         header = [names.get(position, "") for position in range(len(self.header))]
         return replace(

@@ -15,6 +15,7 @@ from labelaudit.audits.datasets.actions import attach_images
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.requests import Models
 from labelaudit.audits.results.actions import request_bundle
+from labelaudit.audits.rows.actions import row_index
 from labelaudit.audits.runs.actions import end_pilot
 from labelaudit.audits.runs.briefing import Briefing
 from labelaudit.audits.runs.launch import start_next_round
@@ -62,6 +63,7 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
     study = start_study(dataset, owner, None, "hyperkyphosis", ["tree"], "")
     start(finished, Models(0))
     request_bundle(finished, owner)
+    row_index(finished)
     run_jobs()
     ask_about_row(study, 1)
     run_jobs()

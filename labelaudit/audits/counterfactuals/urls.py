@@ -1,25 +1,14 @@
-from collections.abc import Callable
-
-from django.http import HttpRequest, HttpResponseBase
 from django.urls import path
-from django.utils.module_loading import import_string
 
+from labelaudit.audits.lazy_views import on_first_use
 
-def on_first_use(name: str) -> Callable[..., HttpResponseBase]:
-    """These views need pandas and SciPy, which would triple the time that the server takes to start."""
-
-    def view(request: HttpRequest, run_id: int) -> HttpResponseBase:
-        return import_string(f"{__package__}.views.{name}")(request, run_id)
-
-    return view
-
-
+VIEWS = f"{__package__}.views."
 ROOT = "runs/<int:run_id>/counterfactuals/"
 urlpatterns = [
-    path(ROOT, on_first_use("rows.subject"), name="counterfactuals"),
-    path(ROOT + "settings/", on_first_use("rows.settings"), name="counterfactual_settings"),
-    path(ROOT + "global/", on_first_use("rows.analysis"), name="counterfactual_analysis"),
-    path(ROOT + "examples/", on_first_use("rows.examples"), name="counterfactual_examples"),
-    path(ROOT + "new-subject/", on_first_use("new_subjects.typed"), name="new_subject"),
-    path(ROOT + "new-tables/", on_first_use("new_subjects.uploads"), name="new_tables"),
+    path(ROOT, on_first_use(VIEWS + "rows.subject"), name="counterfactuals"),
+    path(ROOT + "settings/", on_first_use(VIEWS + "rows.settings"), name="counterfactual_settings"),
+    path(ROOT + "global/", on_first_use(VIEWS + "rows.analysis"), name="counterfactual_analysis"),
+    path(ROOT + "examples/", on_first_use(VIEWS + "rows.examples"), name="counterfactual_examples"),
+    path(ROOT + "new-subject/", on_first_use(VIEWS + "new_subjects.typed"), name="new_subject"),
+    path(ROOT + "new-tables/", on_first_use(VIEWS + "new_subjects.uploads"), name="new_tables"),
 ]

@@ -1,9 +1,14 @@
 from django.urls import path
 
-from labelaudit.audits.rows import views
+from labelaudit.audits.lazy_views import on_first_use
 
+VIEWS = f"{__package__}.views."
 urlpatterns = [
-    # Takes ?show=flagged, control, changed, confirmed, unresolved or notes, and ?label=1 for a label column.
-    path("runs/<int:run_id>/rows/", views.rows, name="rows"),
-    path("runs/<int:run_id>/rows/<int:row>/", views.row, name="row"),  # the first row is 1
+    path("runs/<int:run_id>/rows/", on_first_use(VIEWS + "rows"), name="rows"),
+    path("runs/<int:run_id>/rows/<int:row>/", on_first_use(VIEWS + "one_row"), name="row"),
+    path(
+        "runs/<int:run_id>/rows/<int:row>/images/<int:number>/",
+        on_first_use(VIEWS + "image"),
+        name="row_image",
+    ),
 ]

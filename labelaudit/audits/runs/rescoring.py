@@ -8,7 +8,7 @@ from django.db.models import Q
 from labelaudit.audits.analyses import actions as analyses
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Run
-from labelaudit.audits.requests import Bundle, Export, Models, Study, StudyRow, WordReport
+from labelaudit.audits.requests import Bundle, Export, Models, RowIndex, Study, StudyRow, WordReport
 from labelaudit.audits.runs.lifecycle import advance, locked, move
 from labelaudit.jobs.models import Job
 from surveys import api as surveys
@@ -52,7 +52,7 @@ def _score_again(run_id: int) -> None:
 
 def _outdate_analyses(run: Run) -> None:
     """What an admin asked for keeps its settings and upload, and waits to be asked for again."""
-    for analysis in run.analyses.all():
+    for analysis in run.analyses.exclude(kind=RowIndex.kind):  # which holds no decision
         if isinstance(analysis.request, Export | Bundle | WordReport | Models):  # made again when wanted
             analyses.discard(analysis)
             continue

@@ -45,6 +45,7 @@ def study(request: SignedInRequest, dataset_id: int, study_id: int, row: int | N
         "study": found,
         "analysis": shown,
         "row": row,
+        "linked_run": found.run or dataset.runs.filter(flags__isnull=False).first(),
         "form": form if found.is_done else None,
         "section": shown.is_done and load_section(shown.scope, f"row-{row}" if row else Study.section),
     }

@@ -65,3 +65,13 @@ def test_arrays_are_stored_but_pickles_go_neither_in_nor_out():
         files.pack_arrays({"objects": objects})
     with pytest.raises(ValueError, match="pickle"):
         files.load_arrays("scope/", "pickled")
+
+
+def test_any_part_of_a_file_is_read_across_its_chunks(monkeypatch):
+    monkeypatch.setattr(files, "READ_AHEAD_BYTES", 2)
+    content = bytes(range(60))
+    files.save("scope/", "large", content)
+    file = files.open_file("scope/", "large")
+    for start, length in (17, 7), (0, 1), (5, 41), (58, 9), (60, 1):
+        file.seek(start)
+        assert file.read(length) == content[start : start + length]

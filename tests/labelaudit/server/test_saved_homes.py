@@ -81,6 +81,7 @@ def test_a_saved_backup_is_restored_whole_and_its_work_goes_on(
     assert not Job.objects.exclude(state=Job.State.DONE).values_list("title", "error")
     for case, address in index["pages"].items():
         assert visitor.client.get(address).status_code == 200, case
+    open_the_rows(visitor, run_jobs)
 
 
 def do_waiting_work(run_jobs):
@@ -114,3 +115,19 @@ def start_new_work(visitor, index, run_jobs):
     assert Analysis.objects.get(kind="study", pk__gt=highest).is_done
     assert visitor.api("GET", f"datasets/{plain}/images")["images"] == 1
     assert "hyperkyphosis" in visitor.client.get(page).text
+
+
+def open_the_rows(visitor, run_jobs):
+    runs = Run.objects.filter(state=Run.State.DONE)
+    for run in runs:
+        visitor.request_api("GET", f"runs/{run.pk}/rows")
+    run_jobs()
+    images = 0
+    for run in runs:
+        for result in visitor.api("GET", f"runs/{run.pk}/results"):
+            changed = visitor.api("GET", f"runs/{run.pk}/rows?show=changed&label_column={result['label']}")
+            assert changed["total"] == result["changed_since_upload"]
+        row = (changed["rows"] or [{"row": 1}])[0]["row"]
+        assert "Given label" in visitor.client.get(f"/runs/{run.pk}/rows/{row}/").text
+        images += visitor.api("GET", f"runs/{run.pk}/rows/1")["images"]
+    assert images

@@ -24,6 +24,7 @@ LEFT_OUT = ("/jobs/", "/static/", "/api/", "/accounts/me/tokens/")  # the last w
 # Studies and tables of new subjects have ids that a release may change.
 UNSTABLE_ID = re.compile(r"(.*(?:/explanations/|[?&]upload=))(\d+)(.*)")
 STUDY = re.compile(r".*/explanations/\d+/")
+ROW = re.compile(r"/runs/\d+/rows/.+")
 TIME_AGO = re.compile(r"(?<=Last answer )(now|.*? ago)")
 
 
@@ -160,7 +161,7 @@ class Crawler:
 def followed_address(page, link):
     target = urldefrag(urljoin(page, link["href"])).url
     # Each further row would cost a search for counterfactuals and show nothing new.
-    is_another_row = link.get("aria-label") in ("Previous row", "Next row")
+    is_another_row = link.get("aria-label") in ("Previous row", "Next row") or ROW.fullmatch(target)
     if is_another_row or not target.startswith("/") or target.startswith(LEFT_OUT):
         return None
     return re.sub(r"&next=[^&]*", "", target)

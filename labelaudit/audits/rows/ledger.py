@@ -1,0 +1,164 @@
+"""Where every row of a run stands, as arrays with one entry a row. Rows count from 0 here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+
+from labelaudit.audits.models import ImageSet, Run
+from labelaudit.audits.requests import RowIndex
+from labelaudit.audits.rows.records import Excerpt, RowLabel, RowLine, RowNote, Status
+from labelaudit.audits.rows.rounds import OUTCOMES, Round
+from labelaudit.audits.runs import review
+from labelaudit.jobs import files
+from pipelines.errors import InputError
+from pipelines.labelled import NO_LABEL
+from pipelines.rows.cells import ID, StoredCells
+from pipelines.rows.search import excerpt
+from pipelines.rows.shelf import Shelf
+from pipelines.tables.spellings import find_name
+from surveys.api import Outcome
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+NO_OUTCOME = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """Of one label column."""
+
+    name: str
+    classes: list[str]
+    given: np.ndarray
+    suggested: np.ndarray
+    suspicion: np.ndarray
+    flagged: np.ndarray
+    corrected: np.ndarray
+    outcome: np.ndarray  # of the last round that answered
+    status: np.ndarray
+
+    def has_status(self, status: Status) -> np.ndarray:
+        return self.status == STATUSES.index(status)
+
+    def has_outcome(self, outcome: Outcome) -> np.ndarray:
+        return self.outcome == OUTCOMES.index(outcome)
+
+    def of_row(self, row: int) -> RowLabel:
+        given, suggested, corrected = (
+            None if codes[row] == NO_LABEL else self.classes[codes[row]]
+            for codes in (self.given, self.suggested, self.corrected)
+        )
+        suspicion = None if np.isnan(self.suspicion[row]) else float(self.suspicion[row])
+        status = STATUSES[self.status[row]]
+        return RowLabel(self.name, given, suggested, suspicion, bool(self.flagged[row]), status, corrected)
+
+
+class Ledger:
+    """For one request. A comparison has the rows, flags and decisions of the run that it is compared with."""
+
+    def __init__(self, run: Run, index_scope: str) -> None:
+        self.run, self.size = run.reviewed_run, run.dataset.rows
+        self.rounds = [Round(each) for each in run.rounds()]
+        self.shelf = Shelf(files.open_file(index_scope, RowIndex.file))
+        self.cells = StoredCells(self.shelf)
+        self.id_name = self.cells.headings[ID].name
+
+    @cached_property
+    def images(self) -> ImageSet | None:
+        return self.run.dataset.images
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return [self._standing(position) for position in range(len(self.run.label_names))]
+
+    @cached_property
+    def control(self) -> np.ndarray:
+        selection = self.rounds[-1].selection
+        return selection.control if selection else np.zeros(self.size, bool)
+
+    @cached_property
+    def notes(self) -> dict[int, list[RowNote]]:
+        notes: dict[int, list[RowNote]] = {}
+        for each in self.rounds:
+            for row, written in each.notes.items():
+                notes.setdefault(row, []).extend(written)
+        return notes
+
+    def position_of(self, label_column: str) -> int:
+        return self.run.label_names.index(find_name(label_column, self.run.label_names, "label column"))
+
+    def check_row(self, number: int) -> int:
+        if not 1 <= number <= self.size:
+            raise InputError(f"There is no row {number}: the rows are numbered from 1 to {self.size:,}.")
+        return number - 1
+
+    def subject_rows(self, row: int) -> np.ndarray:
+        """With the row itself. Near-copies that are merely held out together are no subject."""
+        if not self.run.roles.group:
+            return np.array([row])
+        groups = files.load_array(self.run.scope, "labels.npz", "groups")
+        return np.flatnonzero(groups == groups[row])
+
+    def line(self, row: int, standings: Iterable[Standing] = (), found: Excerpt | None = None) -> RowLine:
+        return RowLine(
+            row=row + 1,
+            id=self.cells.text(row, ID) or None,
+            control=bool(self.control[row]),
+            labels=[each.of_row(row) for each in standings or self.standings],
+            notes=len(self.notes.get(row, ())),
+            excerpt=found or self._opening(row),
+        )
+
+    def _opening(self, row: int) -> Excerpt | None:
+        for place in filter(None, map(self.cells.place_of, self.run.roles.text_features)):
+            if text := excerpt(self.cells.text(row, place)):
+                return Excerpt(self.cells.headings[place].name, text)
+        return None
+
+    @cached_property
+    def _kept_out(self) -> np.ndarray:
+        if not self.run.previous_id:
+            return np.zeros(self.size, bool)
+        selection = self.rounds[-1].selection
+        return (
+            selection.earlier | review.discussed_before(self.run) if selection else review.kept_out(self.run)
+        )
+
+    def _standing(self, position: int) -> Standing:
+        uploaded = self.rounds[0].labels[position]
+        offered = [each.labels[position].classes for each in self.rounds]
+        classes = list(dict.fromkeys(name for names in offered for name in names))
+        # Each round offers its own extra classes. NO_LABEL picks the last entry, and so stays itself.
+        recodings = [np.array([*map(classes.index, names), NO_LABEL]) for names in offered]
+        given, audited = uploaded.all_codes, uploaded.codes != NO_LABEL
+        corrected = given.copy()
+        outcome, status = np.full(self.size, NO_OUTCOME, np.int8), np.zeros(self.size, np.int8)
+
+        def mark(rows: np.ndarray | list[int], word: Status) -> None:
+            status[rows] = STATUSES.index(word)
+
+        for each, recoding in zip(self.rounds, recodings, strict=True):
+            rows, choices, outcomes = each.decided(position)
+            mark(list(each.pilot), "in the pilot")
+            if each.selection:
+                is_open = each.run.state == Run.State.REVIEWING
+                mark(each.selection.sent, "with the experts" if is_open else "unanswered")
+            answered = audited[rows] & (outcomes != OUTCOMES.index(Outcome.UNANSWERED))
+            outcome[rows[answered]] = outcomes[answered]
+            chosen = answered & (choices != NO_LABEL)
+            corrected[rows[chosen]] = recoding[choices[chosen]]
+        mark(outcome != NO_OUTCOME, "confirmed")
+        mark(outcome == OUTCOMES.index(Outcome.UNRESOLVED), "unresolved")
+        mark(corrected != given, "changed")
+        mark(~audited, "not audited")
+        mark(given == NO_LABEL, "no label")
+        suggested, suspicion, flagged = (
+            files.load_array(self.run.scope, f"flags-{position}.npz", key)
+            for key in ("suggested", "suspicion", "flagged")
+        )
+        suggested, flagged = recodings[-1][suggested], flagged & ~self._kept_out
+        return Standing(
+            uploaded.name, classes, given, suggested, suspicion, flagged, corrected, outcome, status
+        )
