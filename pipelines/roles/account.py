@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pipelines.errors import ColumnQuestion, Decision
 from pipelines.inputs.kind import InputKind
 from pipelines.roles.evidence import FREE_TEXT
+from pipelines.roles.identifiers import IDENTIFIER
 from pipelines.roles.record import NEAR_COPIES, Doubt, Proposal, RoleOptions
 from pipelines.tables.spellings import shorten, some
 
@@ -56,4 +57,5 @@ def decisions(proposal: Proposal, said: RoleOptions, kind: InputKind) -> Iterato
             by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
         which = f"column {names[0]!r}: it" if len(names) == 1 else f"columns {some(names)}: each"
-        yield Decision(f"Left out {which} {reason}.", "text" if reason == FREE_TEXT else "keep")
+        text = f"Left out {which} {reason}."
+        yield text if reason == IDENTIFIER else Decision(text, "text" if reason == FREE_TEXT else "keep")

@@ -57,7 +57,7 @@ def describe_columns(
         )
     choices, remarks = _choices(table, matches, must_fit)
     if undescribed and must_fit:
-        remarks.insert(0, f"Not in the data dictionary, so read as they stand: {some(undescribed)}.")
+        remarks.insert(0, _on_undescribed(undescribed, matches, entries))
     follows = _dependencies(matches, entries)
     questions = _distinct({m.entry.name: m.entry.title or m.entry.name for m in matches.values() if m.code})
     for name, match in matches.items():
@@ -77,6 +77,14 @@ def describe_columns(
             is_record=entry is entries[0] and entry.type == "text" and name == table.names[0],
         )
     return Dictionary(_with_distinct_names(table, fields), remarks + repeat_remarks(table, fields))
+
+
+def _on_undescribed(names: Sequence[str], matches: Mapping[str, Match], entries: Sequence[Entry]) -> str:
+    remark = f"Not in the data dictionary, so read as they stand: {some(names)}."
+    found = {match.entry for match in matches.values()}
+    if lost := [entry.name for entry in entries if entry.is_identifier and entry not in found]:
+        remark += f" If one is the identifier {some(lost, 3)} under another name, give it that name back."
+    return remark
 
 
 def _is_redcaps(field: Field | None) -> bool:

@@ -35,7 +35,7 @@ def from_header(table: Table, forms: Collection[str] = ()) -> dict[str, Field]:
             OWN.fullmatch(key)
             or key in ("complete?", "survey timestamp")
             or (ending == "timestamp" and f"{form}_complete" in keys.values())
-            or (ending == "complete" and (form in forms if forms else _is_status(table, name)))
+            or (ending == "complete" and (form in forms or _is_status(table, name)))
         ):
             fields[name] = BOOKKEEPING
     if has_own and OWN.fullmatch(next(iter(list(keys.values())[1:]), "")):

@@ -1,10 +1,13 @@
 import io
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
 from pipelines.errors import InputError
+from pipelines.tables.corrections import find_changes, patch_upload
 from pipelines.tables.dictionary.record import Display
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.readable import readable
@@ -130,6 +133,9 @@ def test_fields_with_one_label_stay_apart_and_an_identifier_among_them_stays_hid
     fields = [["a", "text", "Name"], ["b", "text", "Name", "", "", "", "y"], ["c", "text", "Name"]]
     assert list(seen(described({"a": [1], "c": [2]}, *fields))) == [("Name (a)", ""), ("Name (c)", "")]
     assert not seen(described({"Name": ["x"]}, *fields))
+    assert (
+        "identifier 'b' under another name" in described({"a": [1], "z": [2]}, *fields).dictionary.remarks[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,6 +173,17 @@ def test_spss_and_stata_files_are_their_own_dictionary(write, tmp_path):
     assert read_label(table, "dx").choices == ("Gout", "Lupus", "Flu", "Cold")
     assert table.about("pain").display.help == "0 = none"
     assert not table.origin.class_orders  # codes alone do not rank diagnoses
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_excel, pd.DataFrame.to_parquet])
+def test_a_corrected_file_keeps_its_codes_also_for_a_choice_that_no_row_had(write):
+    write(pd.read_csv(io.BytesIO(RAW)), upload := io.BytesIO(), index=False)
+    table = read_table(upload.getvalue(), None, DICTIONARY)
+    given = read_label(table, "stage")
+    corrected = replace(given, classes=(*given.classes, "Periportal"), codes=np.array([3, 0, 0]))
+    patched = patch_upload(upload.getvalue(), table, find_changes(table, [given], [corrected]))
+    again = read_table(patched.content)
+    assert list(again.text("stage")) == ["2", "1", "1"] and list(again.text("sex")) == ["2", "1", "2"]
 
 
 def test_a_code_that_spss_declares_missing_is_no_choice(tmp_path):
