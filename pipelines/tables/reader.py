@@ -13,14 +13,14 @@ import pandas as pd
 
 from pipelines.errors import InputError, Question
 from pipelines.tables import limits
-from pipelines.tables.dictionary.fitting import describe_columns
-from pipelines.tables.dictionary.redcap import Entry, read_entries
 from pipelines.tables.formats.catalogue import format_of, function
 from pipelines.tables.formats.frame import read_frame
 from pipelines.tables.grid import Grid, Origin, take_rows
 from pipelines.tables.layout import find_layout
 from pipelines.tables.numerals import find_notation
 from pipelines.tables.options import ReadOptions
+from pipelines.tables.redcap.entries import Entry, read_entries
+from pipelines.tables.redcap.fitting import describe_columns
 from pipelines.tables.table import SkippedLine, Table
 
 DECIMAL_SAMPLE_CELLS = 20_000

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pipelines.tables.dictionary.header import box_of
-from pipelines.tables.dictionary.redcap import Entry, without_markup
+from pipelines.tables.redcap.entries import Entry, without_markup
+from pipelines.tables.redcap.header import box_of
 from pipelines.tables.spellings import fold, tidy
 from pipelines.tables.table import Table
 
@@ -51,7 +51,7 @@ def _by_label(headings: dict[str, str], entries: Sequence[Entry]) -> dict[str, M
     for name, heading in headings.items():
         box = box_of(heading)
         columns[(_key(box.question), _key(box.answer)) if box else (_key(heading), None)].append(name)
-    matches = {}
+    matches: dict[str, Match] = {}
     for (title, answer), names in columns.items():
         candidates = [
             Match(entry, code)

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pipelines.errors import InputError
-from pipelines.tables.dictionary.header import from_header, repeat_remarks
-from pipelines.tables.dictionary.matching import Match, match_columns, suffix
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Box, Dictionary, Display, Field
-from pipelines.tables.dictionary.redcap import FIXED_CHOICES, Entry, without_markup
+from pipelines.tables.redcap.entries import FIXED_CHOICES, Entry, without_markup
+from pipelines.tables.redcap.header import from_header, repeat_remarks
+from pipelines.tables.redcap.matching import Match, match_columns, suffix
 from pipelines.tables.spellings import fold, fold_truth, shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import CODES, NO_CATEGORY_MARKS
