@@ -31,8 +31,12 @@ def cohen_kappa(table: np.ndarray, seed: int = 0, ranks: np.ndarray | None = Non
     random = np.random.default_rng(seed)
     if len(table) > FEW_CLASSES and ranks is None:
         return Interval.around(_kappa(table, weights), _sparse_draws(table, random)[None])
-    draws = random.standard_gamma(table + 1 / table.size, (1, DRAWS, *table.shape))
-    return Interval.around(_kappa(table, weights), _kappa(draws, weights))
+    imagined = [np.full(table.shape, 1 / table.size)]
+    if ranks is not None:
+        # Spread evenly it is mostly a far miss, which weighs so much that the upper limit would be too low.
+        imagined.append(np.eye(len(table)) / len(table))
+    draws = [_kappa(random.standard_gamma(table + each, (DRAWS, *table.shape)), weights) for each in imagined]
+    return Interval.around(_kappa(table, weights), np.array(draws))
 
 
 def _sparse_draws(table: np.ndarray, random: np.random.Generator) -> np.ndarray:

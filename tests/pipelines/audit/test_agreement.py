@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from benchmarks.weighted_kappa import coverage
 from pipelines.audit.agreement import cohen_kappa, cross_table
 
 
@@ -43,3 +44,7 @@ def test_weighted_kappa_equals_scikit_learns_over_the_whole_scale(used):
         expected = cohen_kappa_score(first, second, labels=[1, 4, 5, 0, 2], weights="quadratic")
         assert kappa.value == pytest.approx(expected, abs=1e-12)
         assert kappa.low < kappa.value <= kappa.high
+
+
+def test_the_weighted_interval_covers_on_few_items_with_close_agreement():
+    assert coverage([0.02, 0.17, 0.38, 0.36, 0.07], accuracy=0.9, items=20, surveys=150) > 0.92
