@@ -52,7 +52,8 @@ def median_clause(summaries: Sequence[LabelSummary]) -> str:
 def _scale(label: LabelColumn, medians: int) -> str:
     return (
         f"The classes of {label.name} were ordered ({in_words(label.scale, label.classes)}). The median "
-        f"decided {counted(medians, 'item')}, and agreement is rated by kappa with quadratic weights."
+        f"decided {counted(medians, 'item')}, and agreement is rated by kappa with quadratic weights "
+        "(Cohen, 1968)."
     )
 
 

@@ -8,13 +8,12 @@ import pytest
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
+from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.datasets.actions import create_dataset
-from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.datasets.files import load_table
 from labelaudit.audits.results.trace import trace_columns
 from labelaudit.audits.runs import files, review
-from pipelines.errors import InputError
 from surveys import api as surveys
 from surveys.models import Assignment
 
@@ -35,15 +34,20 @@ def graded(owner, run_jobs):
 
 
 def test_the_order_is_proposed_asked_for_and_kept(graded, owner, client):
-    def confirm(**changes):
-        said = {name: ColumnChange(ordered=each) for name, each in changes.items()}
-        confirm_columns(graded, owner, ["light", "finding"], said, None)
-        return graded.roles.ordered
+    headers = {"Authorization": f"Bearer {create_token(owner, 'script')}"}
 
-    assert confirm() == {"finding": tuple(SCALE[:4])}
-    with pytest.raises(InputError, match="cannot be told from their names"):
-        confirm(light=True)
-    lights = {"light": ("green", "amber", "red")}
+    def confirm(**changes):
+        body = {"labels": ["light", "finding"], "columns": {n: {"ordered": e} for n, e in changes.items()}}
+        reply = client.put(
+            f"/api/datasets/{graded.pk}/columns", body, "application/json", headers=headers
+        ).json()
+        return reply.get("detail") or {
+            one["name"]: one["ordered"] for one in reply["columns"] if one["ordered"]
+        }
+
+    assert confirm() == {"finding": SCALE[:4]}
+    assert "cannot be told from their names" in confirm(light=True)
+    lights = {"light": ["green", "amber", "red"]}
     assert confirm(light=["Green", "amber", "red"], finding=False) == confirm() == lights
 
     client.force_login(owner)
