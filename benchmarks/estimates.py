@@ -15,9 +15,9 @@ import pandas as pd
 from benchmarks.data_folder import data_parser
 from benchmarks.panels import Panel, vote_shares
 from benchmarks.trained import Trained, trained
-from pipelines.audit.estimates import FullReview
+from pipelines.audit.estimates import FullReview, Interval
 from pipelines.audit.live_yield import advice
-from pipelines.audit.metrics import MCC, METRICS, Scorer, one_hot
+from pipelines.audit.metrics import DIAGNOSTICS, MCC, METRICS, Scorer, one_hot
 from pipelines.audit.parts import part_size
 from pipelines.audit.review import NO_VOTE, Review
 from pipelines.audit.selection import Selection, select_rows
@@ -61,14 +61,28 @@ def first_items(selection: Selection, share: float, random: np.random.Generator)
     return done
 
 
+def covers(interval: Interval, truth: np.ndarray) -> np.ndarray:
+    return (interval.low - 1e-9 <= truth) & (truth <= interval.high + 1e-9)
+
+
 def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], seed: int) -> Iterator[dict]:
     label, held_out, random = case.label, case.flags.probabilities, np.random.default_rng([seed, 3])
     selection, labels = select_rows([label], [case.flags], effort, seed, part_size=PART_SIZE), panel.labels
 
-    def scores(codes: np.ndarray) -> np.ndarray:
-        return Scorer(held_out, one_hot(codes, len(label.classes)), label.positive).scores()
+    def scorer(codes: np.ndarray) -> Scorer:
+        return Scorer(held_out, one_hot(codes, len(label.classes)), label.positive)
 
-    truth, whole = scores(labels), panel.review(selection, *[selection.sent] * 3)
+    def by_class(estimate: Interval) -> dict:
+        """Over all classes, and for the smallest."""
+        covered, smallest = covers(estimate, scorer(labels).diagnostics()), np.bincount(label.codes).argmin()
+        lines = {"class": covered.mean(axis=1), "smallest": covered[:, smallest]}
+        return {
+            f"{kind}_{metric}": float(each)
+            for kind, values in lines.items()
+            for metric, each in zip(DIAGNOSTICS, values, strict=True)
+        }
+
+    truth, whole = scorer(labels).scores(), panel.review(selection, *[selection.sent] * 3)
 
     def mended(review: Review) -> int:
         return (review.changed & (review.corrected == case.truth)).sum()
@@ -81,16 +95,18 @@ def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], s
         if (full := FullReview.of(review, held_out, seed)) is None:
             return line | {"no_estimate": 1.0}
         estimate, left = full.scores(held_out), full.wrong_labels_left()
-        covered = (estimate.low - 1e-9 <= truth) & (truth <= estimate.high + 1e-9)
+        covered, classes = covers(estimate, truth), full.scores_by_class(held_out)
         return line | {
             "no_estimate": 0.0,
             "bias": estimate.value[MCC] - truth[MCC],
             "error": abs(estimate.value[MCC] - truth[MCC]),
-            "bias_corrected": scores(review.corrected)[MCC] - truth[MCC],
+            "bias_corrected": scorer(review.corrected).scores()[MCC] - truth[MCC],
             "width": estimate.high[MCC] - estimate.low[MCC],
             "width_left": float(left.high - left.low),
             **{metric: float(held) for metric, held in zip(METRICS, covered, strict=True)},
-            "left": float(left.low - 1e-9 <= (labels != review.corrected).sum() <= left.high + 1e-9),
+            "left": float(covers(left, (labels != review.corrected).sum())),
+            **{f"width_{name}": (estimate.high - estimate.low)[METRICS.index(name)] for name in DIAGNOSTICS},
+            **(by_class(classes) if classes else {}),
         }
 
     measured = {}  # the advice is often to go on to the end

@@ -5,11 +5,20 @@ controls, weighted by the inverse of their inclusion probabilities, then correct
 does not rest on the regression being right (a model-assisted difference estimator).
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from itertools import product
 
 import numpy as np
 
-from pipelines.audit.metrics import MOST_EXACT_CLASSES, Scorer, for_classes, one_hot, shiftable_scorer
+from pipelines.audit.metrics import (
+    DIAGNOSTICS,
+    METRICS,
+    MOST_EXACT_CLASSES,
+    Scorer,
+    for_classes,
+    one_hot,
+    shiftable_scorer,
+)
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
@@ -24,6 +33,9 @@ UNSEEN_CHANGES = 1 / 3
 # A survey that stopped early often has too few controls to show a single change. The share of its items
 # without a vote is added to the allowance, up to this much.
 MOST_ADDED = 1 / 2
+# One class's sensitivity or specificity hangs on the changes among a few controls. With this much more,
+# n controls without a change allow for a share of 3 / n, as in the rule of three.
+ADDED_FOR_A_CLASS = 1 / 6
 
 
 @dataclass(frozen=True)
@@ -47,10 +59,11 @@ class FullReview:
     def __init__(self, review: Review, weights: np.ndarray, probabilities: np.ndarray, seed: int) -> None:
         labelled, classes = review.labelled, len(review.label.classes)
         probabilities = for_classes(probabilities, classes)
-        self.labelled, self.positive = labelled, review.label.positive
+        self.labelled, self.positive, self.seed = labelled, review.label.positive, seed
         self.unheard, self.most_left = (review.unreviewed & ~review.open)[labelled], review.unreviewed.sum()
         sent = review.sent[labelled]
-        self.unheard_share = (sent & self.unheard).sum() / max(sent.sum(), 1)
+        self.allowance = UNSEEN_CHANGES + min((sent & self.unheard).sum() / max(sent.sum(), 1), MOST_ADDED)
+        self.class_reach = 1 + ADDED_FOR_A_CLASS / self.allowance
         self.open = np.flatnonzero(review.open[labelled])
         self.open_items = OpenItems.of(review, probabilities)
         weights, probabilities = weights[labelled], probabilities[labelled]
@@ -102,22 +115,17 @@ class FullReview:
         common = self.labels[:, sizes.argmax()] > 0.5
         flags = review.selection.due[self.labelled] != NO_PART
         kinds = np.select([flags, disputed, doubtful, common], [FLAGS, 1, 2, 3])
-        allowance = UNSEEN_CHANGES + min(self.unheard_share, MOST_ADDED)
-
-        def draw(among: np.ndarray, sign: int = 1) -> tuple[np.ndarray, np.ndarray]:
-            unheard = np.flatnonzero(self.unheard & among)
-            stands_for = len(unheard) / (1 + among[self.sample].sum())
-            rows = random.choice(unheard, DRAWS)
-            return rows, sign * np.minimum(random.gamma(allowance, stands_for + 1, DRAWS), len(unheard))
-
         sets = [(np.zeros(DRAWS, int), np.zeros(DRAWS))]
         for kind in np.unique(kinds[self.unheard]):
-            sets += [draw(kinds == kind, sign) for sign in ((1, -1) if kind == FLAGS else (1,))]
+            sets += [
+                self._unseen_among(kinds == kind, random, sign)
+                for sign in ((1, -1) if kind == FLAGS else (1,))
+            ]
         changes = [self.likely_change[rows] for rows, _ in sets]
         # In a mean over classes the smallest weighs as much as any, and the model expects few changes to it.
         smallest = np.where(sizes > 0, sizes, np.inf).argmin()
         if self.positive is None and (self.unheard & (others := self.labels[:, smallest] < 0.5)).any():
-            drawn, weight = draw(others)
+            drawn, weight = self._unseen_among(others, random)
             if len(sizes) > MOST_EXACT_CLASSES:  # to first order its score would fall without limit
                 weight = weight / (1 + weight / max(sizes[smallest], 1))
             sets.append((drawn, weight))
@@ -125,21 +133,63 @@ class FullReview:
         rows, weights = map(np.array, zip(*sets, strict=True))
         return rows, weights, np.array(changes) * weights[..., None]
 
+    def _unseen_among(
+        self, among: np.ndarray, random: np.random.Generator, sign: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Draws of one of these rows, and of how many unseen changes it stands for."""
+        unheard = np.flatnonzero(self.unheard & among)
+        stands_for = len(unheard) / (1 + among[self.sample].sum())
+        rows = random.choice(unheard, DRAWS)
+        return rows, sign * np.minimum(random.gamma(self.allowance, stands_for + 1, DRAWS), len(unheard))
+
     def shifts(self, probabilities: np.ndarray) -> tuple[Scorer, np.ndarray, np.ndarray]:
         """A model's scorer, the correction to its totals, and sets of plausible corrections."""
         held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
         scorer = shiftable_scorer(held_out, self.labels, self.positive)
         errors = scorer.relabelling(self.sample, self.label_errors)
-        drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(
-            self.unseen_rows, self.unseen
-        )
+        drawn = self._plausible(scorer, self.unseen_rows, self.unseen)
+        return scorer, np.tensordot(self.stands_for, errors, 1), drawn
+
+    def _plausible(self, scorer: Scorer, unseen_rows: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+        errors = scorer.relabelling(self.sample, self.label_errors)
+        drawn = np.tensordot(self.drawn_weights, errors, 1) + scorer.relabelling(unseen_rows, unseen)
         undecided = np.tensordot(self.open_errors, scorer.relabelling(self.open, self.open_items.change), 1)
-        return scorer, np.tensordot(self.stands_for, errors, 1), _each_with_each(drawn, undecided)
+        return _each_with_each(drawn, undecided)
 
     def scores(self, probabilities: np.ndarray) -> Interval:
         """The METRICS of all held-out predictions together."""
         scorer, shift, drawn = self.shifts(probabilities)
-        return Interval.around(scorer.scores(shift), scorer.scores(drawn))
+        draws = scorer.scores(drawn)
+        if self.positive is not None:
+            farther = self._plausible(scorer, self.unseen_rows, self.class_reach * self.unseen)
+            draws = np.where(np.isin(METRICS, DIAGNOSTICS), scorer.scores(farther), draws)
+        return Interval.around(scorer.scores(shift), draws)
+
+    def scores_by_class(self, probabilities: np.ndarray) -> Interval | None:
+        """The DIAGNOSTICS by class. None for two classes, and for so many that most have few controls."""
+        if self.positive is not None or self.labels.shape[1] > MOST_EXACT_CLASSES:
+            return None
+        (scorer, shift, drawn), random = self.shifts(probabilities), np.random.default_rng([self.seed, 5])
+        limits = []
+        for code in range(self.labels.shape[1]):
+            own = self._plausible(scorer, *self._unseen_of_class(code, scorer.predicted[:, code] > 0, random))
+            value, *draws = (scorer.diagnostics(each)[..., code].clip(0, 1) for each in (shift, drawn, own))
+            limits.append(astuple(Interval.around(value, np.moveaxis(np.hstack(draws), 0, -1))))
+        return Interval(*np.moveaxis(np.array(limits), 0, -1))
+
+    def _unseen_of_class(
+        self, code: int, is_predicted: np.ndarray, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Sets of unseen changes out of the class and into it, among rows predicted as it and among others."""
+        into, is_own = np.eye(self.labels.shape[1])[code], self.labels[:, code] > 0.5
+        sets = [(self.unseen_rows[0], self.unseen[0])]  # the set without any
+        for own, predicted in product((True, False), repeat=2):
+            if (self.unheard & (among := (is_own == own) & (is_predicted == predicted))).any():
+                rows, weights = self._unseen_among(among, random)
+                change = self.likely_change[rows] if own else into - self.labels[rows]
+                sets.append((rows, self.class_reach * weights[:, None] * change))
+        rows, changes = map(np.array, zip(*sets, strict=True))
+        return rows, changes
 
     def wrong_labels_left(self) -> Interval:
         """How many unreviewed labels the panel would change."""
