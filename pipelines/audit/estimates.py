@@ -180,7 +180,7 @@ class FullReview:
     def _unseen_of_class(
         self, code: int, is_predicted: np.ndarray, random: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Sets of unseen changes out of the class and into it, among rows predicted as it and among others."""
+        """Sets of unseen changes out of the class and into it, in rows predicted as it and in others."""
         into, is_own = np.eye(self.labels.shape[1])[code], self.labels[:, code] > 0.5
         sets = [(self.unseen_rows[0], self.unseen[0])]  # the set without any
         for own, predicted in product((True, False), repeat=2):

@@ -1,5 +1,6 @@
 """One fold's training, which is a worker's unit of work, and the same model for any other rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -26,10 +27,12 @@ def train_fold(
     training: str = "plain",
     *,
     for_flags: bool = True,
+    inspect: Callable[[Predictor], dict[str, np.ndarray]] | None = None,
 ) -> dict[str, np.ndarray]:
     """Held-out class probabilities of the fold's rows, in table order.
 
-    "probabilities" are the classifier's. Any other entry is a companion model's, trained only `for_flags`.
+    "probabilities" are the classifier's. Any other entry is a companion model's, trained only `for_flags`,
+    or is what `inspect` makes of the plain model of numbers and categories.
     """
     train, test, method = (folds != fold) & (folds != NO_FOLD), folds == fold, method_of(settings)
     with single_threaded():
@@ -46,7 +49,11 @@ def train_fold(
             return {"probabilities": method.fit(rows.take(kept), like=plain).predict_matrix(held_out)}
         predictor = method.fit(rows)
         companions = method.companions(rows, held_out, predictor) if for_flags else {}
-        return {"probabilities": predictor.predict_matrix(held_out)} | companions
+        return (
+            {"probabilities": predictor.predict_matrix(held_out)}
+            | companions
+            | (inspect(predictor) if inspect else {})
+        )
 
 
 def fit_predictor(

@@ -13,6 +13,7 @@ from surveys import api as surveys
 
 # The pages about one label column, each with its sections. The report has them in this order.
 PLACES = {
+    "cohort": ("cohort",),
     "changes": ("review", "rounds"),
     "scores": ("headline", "scenarios"),
     "agreement": ("agreement",),

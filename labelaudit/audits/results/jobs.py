@@ -8,6 +8,7 @@ import pandas as pd
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.actions import prepare_exports
+from labelaudit.audits.results.features import cohort, with_odds_ratios
 from labelaudit.audits.results.files import METHODS, section_name
 from labelaudit.audits.results.methods import describe_model, methods_section
 from labelaudit.audits.runs import files
@@ -49,11 +50,11 @@ def score_run(progress: Progress, *, run_id: int) -> Outcome:
                 summary, differences={name: by_metric(each) for name, each in differences.items()}
             )
             names, description = (str(run), str(baseline_run)), f"{run} used {describe_model(run)}."
-            sections = {
-                "comparison": comparison_section(scenarios, baseline, differences, names, description)
-            }
+            comparison = comparison_section(scenarios, baseline, differences, names, description)
+            sections = {"comparison": with_odds_ratios(comparison, run, position)}
         else:
             sections = {
+                "cohort": cohort(run, review, data.groups),
                 "headline": headline_section(scenarios, votes),
                 "scenarios": scenarios_section(scenarios),
                 "review": flow_section(review, votes, data.raters),

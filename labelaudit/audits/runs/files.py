@@ -99,6 +99,12 @@ def load_data(run: Run, *, with_features: bool = True) -> LabelledData:
     )
 
 
+def load_features(run: Run) -> pd.DataFrame:
+    """The numbers and categories, and then any texts."""
+    names = ["features", *["texts"] * bool(run.roles.contents)]
+    return pd.concat([_load_frame(run, name) for name in names], axis=1)
+
+
 def model_files(models: Sequence[Pretrained]) -> dict[str, bytes]:
     return {"pretrained.json": json.dumps(list(map(vars, models))).encode()} if models else {}
 

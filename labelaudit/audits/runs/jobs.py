@@ -1,6 +1,7 @@
 """The jobs that freeze a run's data, train its folds, flag its labels and follow its survey."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from pipelines.audit.folds import assign_folds
 from pipelines.audit.judgement import flag_labels
 from pipelines.audit.live_yield import live_yield
 from pipelines.audit.training import train_fold
+from pipelines.explain.features.odds_ratios import fold_log_odds
 from pipelines.progress import Progress
 from pipelines.roles.audited import prepare_audit
 
@@ -45,9 +47,10 @@ def train_one_fold(progress: Progress, *, run_id: int, position: int, training: 
         files.load_data(run),
         replace(run.settings, input=run.input.with_sources(load_other_table)),
     )
-    output = train_fold(
-        data, data.labels[position], files.load_folds(run, position), fold, settings, training
-    )
+    label, folds = data.labels[position], files.load_folds(run, position)
+    has_odds = run.compared_with_id and run.classifier == "logistic"
+    inspect = partial(fold_log_odds, data, label) if has_odds else None
+    output = train_fold(data, label, folds, fold, settings, training, inspect=inspect)
     return Outcome({f"{fold_key(position, training, fold)}.npz": pack_arrays(output)})
 
 

@@ -1,10 +1,10 @@
-"""Precision-recall curves and the calibration plot."""
+"""Precision-recall curves, ROC curves and the calibration plot."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pipelines.audit.findings.wording import TEST_LABEL_NAMES
 from pipelines.audit.scenarios import Scenarios
@@ -12,36 +12,65 @@ from pipelines.audit.settings import OWN
 from pipelines.charts import COLOURS, new_figure, to_svg
 from pipelines.sections import Chart
 
-RECALLS = np.linspace(0, 1, 101)
+STEPS = np.linspace(0, 1, 101)
 CALIBRATION_BINS = 8
 LINE_STYLES = {"given": "--", "corrected": "-"}
 
 
 def precision_recall_chart(scenarios: Scenarios, models: Mapping[str, np.ndarray]) -> Chart:
+    svg, data = _curves(scenarios, models, _precision, {"recall": "Recall", "precision": "Precision"})
+    caption = "How many of a class's rows are found (recall) against how many finds are right (precision). "
+    return Chart("precision-recall", "Precision and recall", svg, data, caption + _reading(scenarios))
+
+
+def roc_chart(scenarios: Scenarios, models: Mapping[str, np.ndarray]) -> Chart:
+    titles = {"false_positive_rate": "1 \N{MINUS SIGN} specificity", "sensitivity": "Sensitivity"}
+    svg, data = _curves(scenarios, models, _sensitivity, titles)
+    caption = "Sensitivity against false alarms, at every threshold. Guessing gives the diagonal. "
+    return Chart("roc", "ROC curves", svg, data, caption + _reading(scenarios))
+
+
+def _reading(scenarios: Scenarios) -> str:
+    is_mean = scenarios.label.positive is None
+    return "Higher is better. " + ("Mean over the classes." if is_mean else "All rows together.")
+
+
+def _curves(
+    scenarios: Scenarios,
+    models: Mapping[str, np.ndarray],
+    curve: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    titles: Mapping[str, str],
+) -> tuple[str, pd.DataFrame]:
+    """`titles` are those of the two axes, by their column in the data."""
     labelled, positive = scenarios.review.labelled, scenarios.label.positive
-    figure, lines = new_figure(height=4), []
+    (across, up), figure, lines = titles, new_figure(height=4), []
     axes = figure.subplots()
     for colour, (model, held_out) in zip(COLOURS, models.items(), strict=False):
         for test_labels, style in LINE_STYLES.items():
             labels = scenarios.test_labels[test_labels][labelled]
             codes = np.flatnonzero(labels.any(axis=0)) if positive is None else [positive]
-            precision = np.mean([_precision(labels[:, code], held_out[labelled, code]) for code in codes], 0)
-            axes.plot(RECALLS, precision, style, color=colour, label=f"{model}, {test_labels} labels")
-            line = {"model": model, "test_labels": test_labels, "recall": RECALLS, "precision": precision}
+            heights = np.mean([curve(labels[:, code], held_out[labelled, code]) for code in codes], 0)
+            axes.plot(STEPS, heights, style, color=colour, label=f"{model}, {test_labels} labels")
+            line = {"model": model, "test_labels": test_labels, across: STEPS, up: heights}
             lines.append(pd.DataFrame(line))
-    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
+    axes.set(xlabel=titles[across], ylabel=titles[up], xlim=(0, 1), ylim=(0, 1.02))
     figure.legend(loc="outside lower center", ncols=2, fontsize=9)
-    caption = "How many of a class's rows are found (recall) against how many finds are right (precision). "
-    caption += "Higher is better. " + ("Mean over the classes." if positive is None else "All rows together.")
-    return Chart("precision-recall", "Precision and recall", to_svg(figure), pd.concat(lines), caption)
+    return to_svg(figure), pd.concat(lines)
+
+
+def _sensitivity(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """At each false positive rate among the STEPS."""
+    if labels.all() or not labels.any():
+        return np.full(len(STEPS), np.nan)
+    return np.interp(STEPS, *roc_curve(labels, scores)[:2])
 
 
 def _precision(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The precision at the first threshold that reaches each of RECALLS."""
+    """The precision at the first threshold that reaches each of STEPS."""
     if not labels.any():
-        return np.zeros(len(RECALLS))
+        return np.zeros(len(STEPS))
     precision, recall, _ = (values[::-1] for values in precision_recall_curve(labels, scores))
-    return precision[np.searchsorted(recall, np.maximum(RECALLS, 1e-9))]
+    return precision[np.searchsorted(recall, np.maximum(STEPS, 1e-9))]
 
 
 def calibration_chart(scenarios: Scenarios) -> Chart:

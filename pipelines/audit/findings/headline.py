@@ -14,7 +14,7 @@ from pipelines.audit.findings.wording import (
     metric_meanings,
     with_limits,
 )
-from pipelines.audit.metrics import MCC
+from pipelines.audit.metrics import DIAGNOSTIC_NAMES, MCC
 from pipelines.audit.review import Review, Votes
 from pipelines.audit.scenarios import Scenarios, estimate_lines
 from pipelines.audit.settings import OWN
@@ -53,9 +53,8 @@ def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
             f"The panel left {unresolved:,} of {counted((review.answered & review.labelled).sum(), 'item')} "
             "unresolved. Such labels count as unchanged in these figures, although they may be wrong."
         )
-    return Section(
-        title, [*scope, *opening, _estimates(scenarios), _flattery(scenarios), _overview(scenarios)]
-    )
+    listings = [_estimates(scenarios), *_by_class(scenarios)]
+    return Section(title, [*scope, *opening, *listings, _flattery(scenarios), _overview(scenarios)])
 
 
 def _scope(scenarios: Scenarios) -> Iterator[str]:
@@ -108,6 +107,26 @@ def _estimates(scenarios: Scenarios) -> Listing:
         f"would vary in a new sample{': the spread over folds gives an idea of that' * scenarios.has_folds}."
     )
     return Listing("estimates", "Estimated scores", shown, caption, estimate_lines(scenarios.estimates))
+
+
+def _by_class(scenarios: Scenarios) -> Iterator[Listing]:
+    label, full_review = scenarios.label, scenarios.full_review
+    if not (full_review and (scores := full_review.scores_by_class(scenarios.probabilities[scenarios.main]))):
+        return
+    shown = data = pd.DataFrame({"Class": label.classes})
+    for at, (metric, name) in enumerate(DIAGNOSTIC_NAMES.items()):
+        shown = shown.assign(**{name: [with_limits(scores, (at, code)) for code in shown.index]})
+        parts = {metric: scores.value[at], f"{metric}_low": scores.low[at], f"{metric}_high": scores.high[at]}
+        data = data.assign(**parts)
+    codes = [code for code in label.listing if not np.isnan(scores.value[0, code])]
+    caption = (
+        f"Each class against the rest{', under plain training' * (scenarios.main != OWN)}, with 95% "
+        "intervals. Those of a small class are wide: a few unreviewed rows may yet belong to it."
+    )
+    data = data.rename(columns=str.lower)
+    yield Listing(
+        "estimates-by-class", "Estimated scores by class", shown.loc[codes], caption, data.loc[codes]
+    )
 
 
 def _flattery(scenarios: Scenarios) -> str:

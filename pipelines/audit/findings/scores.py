@@ -7,7 +7,7 @@ import pandas as pd
 from pipelines.audit.differences import paired_differences
 from pipelines.audit.estimates import Interval
 from pipelines.audit.findings.confusion import confusions
-from pipelines.audit.findings.curves import calibration_chart, precision_recall_chart
+from pipelines.audit.findings.curves import calibration_chart, precision_recall_chart, roc_chart
 from pipelines.audit.findings.wording import (
     NO_VALUE,
     TEST_LABEL_NAMES,
@@ -26,7 +26,12 @@ from pipelines.sections import Chart, Listing, Section
 def scenarios_section(scenarios: Scenarios) -> Section:
     probabilities = scenarios.probabilities
     curves = {TRAINING_NAMES[training]: held_out for training, held_out in probabilities.items()}
-    charts = [precision_recall_chart(scenarios, curves), confusions(scenarios), calibration_chart(scenarios)]
+    charts = [
+        precision_recall_chart(scenarios, curves),
+        roc_chart(scenarios, curves),
+        confusions(scenarios),
+        calibration_chart(scenarios),
+    ]
     if scenarios.main == OWN:
         opening = (
             "Your model's probabilities are scored against given and corrected labels. Nothing was trained "
@@ -58,7 +63,7 @@ def fold_means(scenarios: Scenarios) -> Listing:
         heading = f"{TRAINING_NAMES[training]}, {TEST_LABEL_NAMES[test_labels].lower()}"
         columns[heading] = [_with_spread(folds[metric].dropna()) for metric in METRICS]
     spread = f"Mean ± SD over {by_fold['fold'].nunique()} folds. " * scenarios.has_folds
-    if by_fold.isna().any(axis=None):
+    if scenarios.has_folds and by_fold.isna().any(axis=None):
         spread += "Sensitivity, specificity and ROC AUC leave out a fold that lacks the rows to define them. "
     caption = (
         f"{spread}“Random answers” is what the corrected labels "
@@ -71,7 +76,8 @@ def fold_means(scenarios: Scenarios) -> Listing:
 def _with_spread(scores: pd.Series) -> str:
     if scores.empty:
         return NO_VALUE
-    return f"{scores.mean():z.2f}" + (f" ± {scores.std():.2f}" if len(scores) > 1 else "")
+    spread = f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{scores.std():.2f}" if len(scores) > 1 else ""
+    return f"{scores.mean():z.2f}{spread}"
 
 
 def verdict(differences: Mapping[str, Interval], model: str, baseline: str) -> str:

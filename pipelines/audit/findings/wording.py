@@ -28,7 +28,7 @@ def counted(count: float, noun: str) -> str:
 
 
 def with_limits(
-    interval: Interval, position: int | tuple[()] = (), style: str = "z.2f", note: str = ""
+    interval: Interval, position: int | tuple[int, ...] = (), style: str = "z.2f", note: str = ""
 ) -> str:
     if np.isnan(interval.value[position]):
         return NO_VALUE

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import recall_score
 
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
-from pipelines.audit.metrics import MCC
+from pipelines.audit.metrics import MCC, Scorer, one_hot
 from tests.support.reviews import world
 
 
@@ -86,3 +87,15 @@ def test_rows_of_earlier_rounds_count_as_known():
     selection = replace(review.selection, earlier=~review.sent)
     full = estimate(made, replace(review, label=label, corrected=made.truth, selection=selection))
     assert full.scores(made.flags.probabilities).low == pytest.approx(made.true_scores())
+
+
+def test_each_class_has_intervals_that_cover_the_full_review(monkeypatch):
+    monkeypatch.setattr(estimates, "DRAWS", 200)
+    made = world(classes=3)
+    held_out = made.flags.probabilities
+    truth = Scorer(held_out, one_hot(made.truth, 3), None).diagnostics()
+    assert truth[0] == pytest.approx(recall_score(made.truth, held_out.argmax(axis=1), average=None))
+    found = [estimate(made, made.review(seed=seed)).scores_by_class(held_out) for seed in range(20)]
+    assert np.mean([(each.low <= truth) & (truth <= each.high) for each in found]) >= 0.93
+    assert np.mean([each.high - each.low for each in found]) < 0.2
+    assert np.mean([each.value for each in found], axis=0) == pytest.approx(truth, abs=0.02)
