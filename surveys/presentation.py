@@ -91,7 +91,9 @@ def _evidence(survey: Survey, item: Item) -> dict[str, Any]:
 
 def _visits(columns: Sequence[dict[str, Any]], stored: dict[str, Any]) -> dict[str, Any]:
     """For _visits.html. Long texts are listed below the table, where they have the whole width."""
-    short, prose, first = [], [], stored["first"]
+    short: list[dict[str, Any]] = []
+    prose: list[dict[str, Any]] = []
+    first = stored["first"]
     for column, texts in zip(columns, stored["lines"], strict=True):
         (prose if any(map(_is_prose, texts)) else short).append(
             column | {"cells": list(enumerate(texts, first))}
