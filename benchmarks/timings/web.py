@@ -80,6 +80,9 @@ def _exports_and_explanations(site: Site) -> None:
         with _step(site, f"download {name}"):
             while not admin.request.get(f"/runs/1/exports/{name}").url.endswith(name):
                 _wait_for_workers()
+    with _step(site, "download the Word report"):
+        while not admin.request.get("/runs/1/report.docx").url.endswith(".docx"):
+            _wait_for_workers()
     with _step(site, "counterfactuals, first visit"):
         admin.goto("/runs/1/counterfactuals/")
         admin.get_by_role("heading", name=re.compile(r"^Row \d+")).wait_for()

@@ -44,8 +44,9 @@ def dataset(make_dataset, example):
 
 
 @pytest.fixture
-def launch(owner, experts, run_jobs):
+def launch(owner, experts, run_jobs, monkeypatch):
     """`launch(dataset, budget=5)` gives a run that has gone as far as it can without people."""
+    monkeypatch.setattr("pipelines.charts.PRINT_DPI", 30)  # every bundle draws all figures for Word
 
     def launch(dataset, **settings):
         *panel, tiebreaker = (person.username for person in experts)

@@ -14,7 +14,7 @@ from PIL import Image
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.actions import WORD_REPORT
 from labelaudit.audits.results.report import render_report
-from labelaudit.audits.results.word_styles import TEXT_HEIGHT, TEXT_WIDTH, add_field, new_document
+from labelaudit.audits.results.word_styles import TEXT_HEIGHT, TEXT_WIDTH, add_field, new_document, styled
 from labelaudit.audits.results.word_tables import add_tables
 from labelaudit.jobs.queue import Outcome
 from pipelines.charts import NOT_IN_XML, PRINT_DPI, to_png
@@ -66,7 +66,7 @@ class Writer:
                     is_note = "help" in element.classes or element.tag == "figcaption"
                     self.paragraph(element, "Note" if is_note else style)
             case "img":
-                self.picture(element, self.document.add_paragraph(style="Figure"), TEXT_WIDTH)
+                self.picture(element, self.start("Figure"), TEXT_WIDTH)
             case "ul" | "ol":
                 self.items(element)
             case "table":
@@ -77,13 +77,16 @@ class Writer:
                 for child in element:
                     self.block(child, style)
 
+    def start(self, style: str, text: str = "") -> Paragraph:
+        return styled(self.document.add_paragraph(text), style)
+
     def paragraph(self, element: HtmlElement, style: str) -> None:
-        self.inline(element, self.document.add_paragraph(style=style), TEXT_WIDTH)
+        self.inline(element, self.start(style), TEXT_WIDTH)
 
     def caption(self, title: HtmlElement, kind: str) -> None:
         """Numbered by a field, so that Word renumbers it when it is pasted into a manuscript."""
         self.numbers[kind] += 1
-        paragraph = self.document.add_paragraph(f"{kind} ", "Caption")
+        paragraph = self.start("Caption", f"{kind} ")
         add_field(paragraph, rf"SEQ {kind} \* ARABIC", str(self.numbers[kind]))
         paragraph.add_run(f". {_text(title)}")
 
@@ -92,9 +95,9 @@ class Writer:
         depth = f" {min(level, 3)}" * (level > 1)
         for item in listing:
             if listing.tag == "ol":
-                paragraph = self.document.add_paragraph(f"{item.get('value')}.\t", f"List{depth}")
+                paragraph = self.start(f"List{depth}", f"{item.get('value')}.\t")
             else:
-                paragraph = self.document.add_paragraph(style=f"List Bullet{depth}")
+                paragraph = self.start(f"List Bullet{depth}")
             inner = item.xpath("ul | ol")
             for each in inner:
                 each.drop_tree()

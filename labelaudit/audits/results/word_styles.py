@@ -66,6 +66,12 @@ def new_document(title: str) -> Document:
     return document
 
 
+def styled(paragraph: Paragraph, style: str) -> Paragraph:
+    """By the style's id. By its name, python-docx would search all styles for every paragraph and cell."""
+    paragraph._p.style = style.replace(" ", "")
+    return paragraph
+
+
 def add_field(paragraph: Paragraph, instruction: str, value: str) -> None:
     field = OxmlElement("w:fldSimple", {qn("w:instr"): instruction})
     field.append(paragraph.add_run(value)._r)

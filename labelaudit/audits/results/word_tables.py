@@ -10,7 +10,7 @@ from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph
 from lxml.html import HtmlElement
 
-from labelaudit.audits.results.word_styles import CELL_PADDING, TABLE_POINTS, TABLE_STYLE, TEXT_WIDTH
+from labelaudit.audits.results.word_styles import CELL_PADDING, TABLE_POINTS, TABLE_STYLE, TEXT_WIDTH, styled
 
 CHARACTER = Pt(0.56 * TABLE_POINTS)  # as wide as a digit
 LONGEST_WORD, LONGEST_LINE = 20, 90  # characters; longer ones may be broken
@@ -42,7 +42,7 @@ def add_tables(document: Document, table: HtmlElement, fill: Fill, *, has_note: 
     columns = [Column.of(cells) for cells in zip(*table.iter("tr"), strict=True)]
     for number, part in enumerate(_parts(columns)):
         if number:
-            document.add_paragraph("Continued", "Note").paragraph_format.keep_with_next = True
+            styled(document.add_paragraph("Continued"), "Note").paragraph_format.keep_with_next = True
         _add_table(document, part, fill, has_note)
 
 
@@ -72,7 +72,6 @@ def _add_table(document: Document, columns: list[Column], fill: Fill, has_note: 
     count, widths = len(columns[0].cells), _widths(columns)
     table = document.add_table(count, len(columns), TABLE_STYLE)
     table.autofit = False
-    style = document.styles["Table Text"].style_id
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Emu(width)
     for number, row in enumerate(table.rows):
@@ -83,7 +82,6 @@ def _add_table(document: Document, columns: list[Column], fill: Fill, has_note: 
             settings.append(OxmlElement("w:tblHeader"))
         stays_with_next = has_note if number == count - 1 else number == 0 or count <= MOST_ROWS_ON_ONE_PAGE
         for cell, column, width in zip(row.cells, columns, widths, strict=True):
-            cell.width, paragraph = Emu(width), cell.paragraphs[0]
-            paragraph._p.style = style  # by name, each cell would search all styles
+            cell.width, paragraph = Emu(width), styled(cell.paragraphs[0], "Table Text")
             paragraph.paragraph_format.keep_with_next = stays_with_next or None
             fill(column.cells[number], paragraph, width - 2 * CELL_PADDING)
