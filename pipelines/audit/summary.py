@@ -42,6 +42,11 @@ class Advice:
     worthwhile: bool
     reason: str
 
+    @property
+    def in_brief(self) -> str:
+        """Such as "Probably not": the reason opens with it."""
+        return self.reason.partition(":")[0]
+
 
 @dataclass(frozen=True)
 class Changes:

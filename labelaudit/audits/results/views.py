@@ -50,6 +50,7 @@ def results(request: SignedInRequest, run: Run) -> HttpResponse:
     context = {
         "summaries": list(zip(run.summaries, changed_since_upload(run), strict=True)),
         "is_round_worthwhile": any(each.another_round.worthwhile for each in run.summaries),
+        "is_advice_shared": len({each.another_round.in_brief for each in run.summaries}) == 1,
         "consensus": consensus_of(run),
         "corrected": corrected_downloads(run)[0],
     }

@@ -1,5 +1,6 @@
 """A few subjects' counterfactuals, as examples for a report. They go by row number, never by id."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -109,7 +110,7 @@ def _chart(example: Example, features: list[int], titles: list[str]) -> Chart:
             axes.axvspan(*band, color=COLOURS[2], alpha=0.2, linewidth=0)
         axes.axvline(now, color=COLOURS[1], linewidth=2.5)
         axes.plot(values, np.zeros(len(values)), "o", color=COLOURS[0], alpha=0.7, markeredgecolor="white")
-        axes.set_yticks([0], [titles[at]])
+        axes.set_yticks([0], [textwrap.fill(titles[at], 26, max_lines=3, placeholder="…")])
         axes.xaxis.set_major_locator(MaxNLocator(6))
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)

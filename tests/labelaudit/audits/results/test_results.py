@@ -45,6 +45,7 @@ def test_results_report_and_bundle_of_a_finished_run(finished_run, example, visi
     assert f"<strong>{summary.counts['all'].changed}</strong> labels changed" in overview
     assert f"About <strong>{summary.wrong_labels_left.value:.0f}</strong>" in overview
     assert summary.another_round.reason in overview and "/exports/corrected.csv" in overview
+    assert f"Another round?</a> {summary.another_round.reason.split(':')[0]}." in " ".join(overview.split())
     assert "What the review changed" in visit("results_changes", run).text
     assert run.dataset.sha256 in visit("results_methods", run).text
     page = visit("results_scores", run).text
