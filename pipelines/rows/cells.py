@@ -65,7 +65,7 @@ class Cells:
         lines = readable(table, [name for name in names if name not in roles.labels], (), display)
         lines += readable(table, roles.labels, (), display, join_boxes=False)
         texts = pa.chunked_array([pa.array([""] * len(table) if ids is None else ids.tolist(), pa.string())])
-        values = [Values(Heading("" if ids is None else str(ids.name)), texts)]
+        values = [Values(Heading("id"), texts)]
         values += [_values(table, roles, line, display) for line in lines]
         return cls(values, {name: table.column(name).numbers for name in roles.features if name in plotted})
 

@@ -15,7 +15,9 @@ class SearchForm(OptionsForm):
 
     def __init__(self, query: RowQuery, classes: list[str], data: Any) -> None:
         offered = [("", "Any"), *zip(classes, classes, strict=True)]
-        super().__init__(data, initial=vars(query), choices={"given": offered, "corrected": offered})
+        super().__init__(
+            data, label_suffix="", initial=vars(query), choices={"given": offered, "corrected": offered}
+        )
         self.query = query
         self.fields = {name: self.fields[name] for name in ASKED}
         words = self.fields["search"].help_text.removesuffix(".")

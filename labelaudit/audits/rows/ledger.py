@@ -63,7 +63,6 @@ class Ledger:
         self.rounds = [Round(each) for each in run.rounds()]
         self.shelf = Shelf(files.open_file(index_scope, RowIndex.file))
         self.cells = StoredCells(self.shelf)
-        self.id_name = self.cells.headings[ID].name
 
     @cached_property
     def images(self) -> ImageSet | None:

@@ -1,5 +1,6 @@
 """What one round's survey has made final, by table row (from 0). An open vote is never read here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -56,7 +57,7 @@ class Round:
         """None if this round did not ask about it."""
         run, notes = self.run, self.notes.get(row, [])
         if row in self.pilot:
-            return RowRound(run.round, run.pk, "pilot", self._piloted(self.pilot[row]), notes)
+            return RowRound(run.round, run.pk, "pilot", list(self._piloted(self.pilot[row])), notes)
         if not (run.survey_id and self.selection and self.selection.sent[row]):
             return None
         item = next(item for item, each in _item_rows(run.survey_id).items() if each == row)
@@ -86,13 +87,13 @@ class Round:
             agreed and RowConsensus(agreed.expert, agreed.given_at, words(agreed.choice), agreed.reason),
         )
 
-    def _piloted(self, answers: list[surveys.PilotAnswer]) -> list[RowDecision]:
-        return [
-            RowDecision(
-                name, [RowVote(one.expert, False, one.choices[place]) for one in answers], "", None, None
-            )
-            for place, name in enumerate(self.run.label_names if answers else ())
-        ]
+    def _piloted(self, answers: list[surveys.PilotAnswer]) -> Iterator[RowDecision]:
+        for place, label in enumerate(self.labels if answers else ()):
+            said = [(one.expert, one.choices[place]) for one in answers]
+            votes = [
+                RowVote(expert, False, words if words in label.classes else None) for expert, words in said
+            ]
+            yield RowDecision(label.name, votes, "", None, None)
 
 
 @lru_cache(SURVEYS_REMEMBERED)

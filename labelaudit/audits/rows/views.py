@@ -66,7 +66,6 @@ def rows(request: SignedInRequest, run: Run, ledger: Ledger) -> HttpResponse:
         "query": query,
         "form": form,
         "found": found,
-        "id_name": ledger.id_name,
         "first": (found.page - 1) * PAGE_ROWS + 1,
         "last": min(found.page * PAGE_ROWS, found.total),
         "kinds": [
@@ -97,7 +96,6 @@ def one_row(request: SignedInRequest, run: Run, ledger: Ledger, row: int) -> Htt
     context = {
         "run": run,
         "row": detail,
-        "id_name": ledger.id_name,
         "is_last": row == ledger.size,
         "seen": _evidence(ledger, detail, images, shown=True),
         "unseen": _evidence(ledger, replace(detail, signals={}), [], shown=False),

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from pipelines.roles.record import Roles
 from pipelines.rows.cells import Cells, StoredCells
 from pipelines.rows.search import excerpt, search, search_entries
 from pipelines.rows.shelf import Shelf, pack_shelf
-from pipelines.tables.options import ReadOptions
+from pipelines.tables.dictionary.record import Box, Dictionary, Display, Field
 from pipelines.tables.reader import read_table
 
 VISITS = """\
@@ -21,8 +22,8 @@ K-4;Zürich;<0,1;;2;ill
 """ + "".join(f"Z-{letter};Bern;7,75;;0;well\n" for letter in "abcdefghijklmnopqrstuvwxyz")
 
 
-def shelved(content, roles):
-    table = read_table(content.encode(), ReadOptions())
+def shelved(content, roles, fields=()):
+    table = replace(read_table(content.encode()), dictionary=Dictionary(dict(fields)))
     cells = Cells.of(table, roles, PlainColumns(), table.text(roles.id[0]) if roles.id else None, {})
     return Shelf(io.BytesIO(pack_shelf([*cells.entries(), *search_entries(cells)])))
 
@@ -85,3 +86,19 @@ def test_pieces_of_any_size_hold_every_cell(monkeypatch):
 def test_an_excerpt_holds_what_was_searched_for():
     text = "Nothing to see. " * 40 + "Swollen KNÉE. " + "Nothing to see. " * 40
     assert "Swollen KNÉE" in excerpt(text, "knee") and len(excerpt(text, "knee")) < 120
+
+
+def test_the_words_of_a_dictionary_are_shown_and_found_and_its_identifiers_are_not():
+    fields = {
+        "name": Field(is_identifier=True),
+        "side": Field(Display("Side"), "category", {"1": "Left", "2": "Right"}),
+        "a": Field(box=Box("Aids", "Crutch")),
+        "b": Field(box=Box("Aids", "Brace")),
+    }
+    content = "name,side,a,b,state\nQq,2,1,1,x\nWw,1,0,0,y\nVv,1,0,1,x\nUu,2,1,1,y\n"
+    shelf = shelved(content, Roles(("state",), ("side",)), fields)
+    stored = StoredCells(shelf)
+    assert [stored.text(row, stored.place_of("b")) for row in (1, 3)] == ["none ticked", "Crutch, Brace"]
+    assert stored.place_of("name") is None
+    found = {word: np.flatnonzero(search(shelf, word, 4).rows).tolist() for word in ("left", "brace", "qq")}
+    assert found == {"left": [1, 2], "brace": [0, 2, 3], "qq": []}

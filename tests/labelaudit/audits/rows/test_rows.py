@@ -171,15 +171,24 @@ def test_searching_filtering_and_links_with_two_label_columns(
     assert linked(page) == [70] and changes and all(f"<strong>{new}<" in page for new in changes.values())
 
 
-def test_own_probabilities_of_test_rows(admin, make_dataset, launch):
+def test_own_probabilities_of_test_rows_in_a_pilot(admin, make_dataset, launch, experts):
     table, _ = scored_table(rows=120)
-    run = admin.prepare(launch(make_dataset(table, labels=["animal"], probabilities=COLUMNS, split="set")))
+    run = admin.prepare(
+        launch(make_dataset(table, labels=["animal"], probabilities=COLUMNS, split="set"), pilot=10)
+    )
     training, test = admin.api(run, "/1"), admin.api(run, "/4")
     assert (training["labels"][0]["status"], training["predictions"]) == ("not audited", [])
     assert training["labels"][0]["given_label"] == table["animal"][0]
     chances = {f"p_{name}": value for name, value in test["predictions"][0]["probabilities"].items()}
     assert chances == pytest.approx(table.loc[3, COLUMNS].to_dict(), abs=1e-5)
     assert "Your model" in admin.page(run, "4/") and "no test row" in admin.page(run, "1/")
+
+    answer_all(run.survey_id, experts[0], None)
+    answer_all(run.survey_id, experts[1], 0, hand_in=False)
+    piloted = admin.api(run, f"/{min(files.load_pilot_rows(run).values()) + 1}")
+    assert piloted["labels"][0]["status"] == "in the pilot"
+    (vote,) = piloted["rounds"][0]["decisions"][0]["votes"]
+    assert (vote["expert"], vote["answer"]) == ("expert-1", None)
 
 
 @pytest.mark.long
