@@ -98,7 +98,7 @@ def _branch_leaks(
     reason = "the data dictionary asks or calculates it according to the label"
     for line in readable(table, names, rows):
         filled = ~np.isin(np.array(line.texts, object), ["", NONE_TICKED])
-        seen = examples(line.texts.__getitem__, filled, given)
+        seen = examples(line.texts.__getitem__, filled, given, rows)
         question = line.name * line.is_checkboxes
         yield from ((name, Leak(name, label, reason, seen, question=question)) for name in line.columns)
 
