@@ -15,11 +15,17 @@ def decisions_stamp(survey_id: UUID) -> tuple[int, int]:
     return Decision.objects.filter(item__survey=survey_id).count(), consensus_count
 
 
-def final_decisions(survey_id: UUID) -> list[tuple[UUID, int, int | None, Outcome]]:
-    """The item, question, choice and outcome of each, without the votes."""
-    made = Decision.objects.filter(item__survey=survey_id)
-    lines = made.values_list("item__key", "question", "choice", "outcome")
-    return [(item, question, choice, Outcome(outcome)) for item, question, choice, outcome in lines]
+def final_decisions(survey_id: UUID) -> list[tuple[UUID, int, int | None, Outcome | None]]:
+    """The item, question, choice and outcome of each, without the votes. A withdrawn item has no outcome."""
+    made, was_sent = (
+        Decision.objects.filter(item__survey=survey_id),
+        Exists(Seat.objects.filter(item=OuterRef("item"))),
+    )
+    lines = made.values_list("item__key", "question", "choice", "outcome", was_sent)
+    return [
+        (item, asked, choice, Outcome(outcome) if sent else None)
+        for item, asked, choice, outcome, sent in lines
+    ]
 
 
 def final_decisions_on(survey_id: UUID, key: UUID) -> list[DecisionRecord]:

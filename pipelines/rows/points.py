@@ -70,7 +70,7 @@ def _of_columns(features: pd.DataFrame, kind: InputKind) -> np.ndarray:
 
 def _of_text(texts: pd.Series) -> np.ndarray:
     counts = ngrams.count(list(map(ngrams.plain, texts)), ngrams.word_hashes, MOST_WORDS)
-    shared = np.bincount(_sample(counts, FITTED_ROWS).indices, minlength=counts.shape[1]) > 1
+    shared = np.bincount(_sample(counts, FITTED_ROWS).nonzero()[1], minlength=counts.shape[1]) > 1
     if not shared.any():
         return np.zeros((len(texts), 1))
     weighted = TfidfTransformer().fit_transform(counts[:, shared])

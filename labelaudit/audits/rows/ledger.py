@@ -74,8 +74,8 @@ class Ledger:
 
     @cached_property
     def control(self) -> np.ndarray:
-        selection = self.rounds[-1].selection
-        return selection.control if selection else np.zeros(self.size, bool)
+        last = self.rounds[-1]
+        return last.selection.control & last.sent if last.selection else last.sent
 
     @cached_property
     def notes(self) -> dict[int, list[RowNote]]:
@@ -141,10 +141,8 @@ class Ledger:
         for each, recoding in zip(self.rounds, recodings, strict=True):
             rows, choices, outcomes = each.decided(position)
             mark(list(each.pilot), "in the pilot")
-            if each.selection:
-                is_open = each.run.state == Run.State.REVIEWING
-                mark(each.selection.sent, "with the experts" if is_open else "unanswered")
-            answered = audited[rows] & (outcomes != OUTCOMES.index(Outcome.UNANSWERED))
+            mark(each.sent, "with the experts" if each.run.state == Run.State.REVIEWING else "unanswered")
+            answered = (audited & each.sent)[rows] & (outcomes != OUTCOMES.index(Outcome.UNANSWERED))
             outcome[rows[answered]] = outcomes[answered]
             chosen = answered & (choices != NO_LABEL)
             corrected[rows[chosen]] = recoding[choices[chosen]]

@@ -15,7 +15,7 @@ from pipelines.audit.selection import Selection
 from pipelines.labelled import NO_LABEL, LabelColumn
 from surveys import api as surveys
 
-OUTCOMES = list(surveys.Outcome)
+OUTCOMES = [*surveys.Outcome, None]  # None: the survey was stopped before the item was sent
 SURVEYS_REMEMBERED = 8
 
 
@@ -30,6 +30,13 @@ class Round:
     @cached_property
     def selection(self) -> Selection | None:
         return files.load_selection(self.run) if self.run.sent else None
+
+    @cached_property
+    def sent(self) -> np.ndarray:
+        sent = self.selection.sent if self.selection else np.zeros(len(self.labels[0].codes), bool)
+        rows, _, outcomes = self.decided(0)
+        sent[rows[outcomes == OUTCOMES.index(None)]] = False
+        return sent
 
     @cached_property
     def pilot(self) -> dict[int, list[surveys.PilotAnswer]]:
@@ -58,7 +65,7 @@ class Round:
         run, notes = self.run, self.notes.get(row, [])
         if row in self.pilot:
             return RowRound(run.round, run.pk, "pilot", list(self._piloted(self.pilot[row])), notes)
-        if not (run.survey_id and self.selection and self.selection.sent[row]):
+        if not (run.survey_id and self.selection and self.sent[row]):
             return None
         item = next(item for item, each in _item_rows(run.survey_id).items() if each == row)
         decisions = list(map(self._worded, surveys.final_decisions_on(run.survey_id, item)))
@@ -84,7 +91,9 @@ class Round:
             [RowVote(vote.expert, is_tiebreak, words(vote.choice)) for vote, is_tiebreak in seats if vote],
             decision.outcome.value,
             words(decision.choice),
-            agreed and RowConsensus(agreed.expert, agreed.given_at, words(agreed.choice), agreed.reason),
+            RowConsensus(agreed.expert, agreed.given_at, words(agreed.choice), agreed.reason)
+            if agreed
+            else None,
         )
 
     def _piloted(self, answers: list[surveys.PilotAnswer]) -> Iterator[RowDecision]:

@@ -16,7 +16,7 @@ from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.datasets.actions import attach_images, remove_images
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.rows.actions import row_index
-from labelaudit.audits.runs import files, review
+from labelaudit.audits.runs import actions, files, review
 from labelaudit.audits.runs.launch import start_comparison, start_next_round
 from pipelines.example_notes import intake_notes
 from pipelines.inputs.kinds import recognise
@@ -238,3 +238,18 @@ def test_texts_and_a_leak_before_the_survey_opens(admin, make_dataset, launch, r
     found = admin.api(run, search=table["note"][7][5:40].upper())["rows"]
     assert 8 in [line["row"] for line in found] and found[0]["excerpt"]["source"] == "note"
     assert "has not been opened" in (page := admin.page(run, "8/")) and len(linked(page)) == 2 + 5
+
+
+def test_a_survey_that_is_stopped_leaves_rows_unanswered_or_never_sent(
+    admin, owner, make_dataset, launch, experts
+):
+    dataset = make_dataset(scored_table()[0].drop(columns="set"), labels=["animal"], probabilities=COLUMNS)
+    run = launch(dataset, controls=150, repeat_percent=0)
+    answer_all(run.survey_id, experts[0], 0, limit=1)
+    actions.stop(run, owner)
+    actions.close_early(run, owner)
+    selection = files.load_selection(admin.prepare(run))
+    begun, withdrawn = (admin.api(run, f"/{np.argmax(selection.part == part) + 1}") for part in (0, 1))
+    assert (begun["labels"][0]["status"], len(begun["rounds"])) == ("unanswered", 1)
+    assert (withdrawn["labels"][0]["status"], withdrawn["rounds"]) == ("not reviewed", [])
+    assert admin.api(run)["counts"]["control"] == (selection.control & (selection.part == 0)).sum()
