@@ -17,13 +17,15 @@ from benchmarks.data_folder import data_parser
 CLASSIFIERS = ["forest", "svm", "knn", "tree"]
 
 
-def timed(*arguments: object) -> dict[str, float]:
+def timed(*arguments: object, code: Path | None = None) -> dict[str, float]:
+    """`python -m` takes the module from the folder `code`."""
+
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     start, before = time.perf_counter(), spent()
     command = [sys.executable, "-W", "ignore", "-m", *map(str, arguments)]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, cwd=code)
     return {"seconds": time.perf_counter() - start, "cpu_seconds": spent() - before}
 
 

@@ -62,7 +62,7 @@ def explain(
     codes = None if corrected is None else load_corrected(corrected, data, **options)[given.name]
     held_out = hold_out(data, given, settings, data.parts)
     designs = make_designs(data, given, codes, held_out, settings)
-    outputs = run_steps(designs, settings, cores, progress)
+    outputs = run_steps(settings.steps(list(designs)), designs, settings, cores, progress)
     local = {row: explain_row(data, given, codes, held_out, settings, row) for row in rows}
     return Explanation(designs, outputs, local)
 

@@ -15,10 +15,10 @@ from labelaudit.jobs.files import load_arrays, pack_arrays
 from labelaudit.jobs.queue import Outcome
 from pipelines.explain.importance.design import Design, make_designs
 from pipelines.explain.importance.local import explain_row
+from pipelines.explain.importance.runner import run_steps
 from pipelines.explain.importance.section import row_section, study_section
 from pipelines.explain.importance.settings import StudySettings
 from pipelines.explain.importance.split import Split, hold_out
-from pipelines.explain.importance.steps import run_step
 from pipelines.explain.importance.study import Study
 from pipelines.labelled import LabelColumn, LabelledData
 from pipelines.progress import Progress
@@ -33,9 +33,10 @@ def prepare_study(progress: Progress, *, analysis_id: int) -> Outcome:
 
 def run_study_step(progress: Progress, *, analysis_id: int, step: str) -> Outcome:
     study = Analysis.objects.get(pk=analysis_id)
-    task = study.request.steps[step]
-    output = run_step(task, _design(study, task.labels), StudySettings(), progress)
-    return Outcome({f"{step}.npz": pack_arrays(output)})
+    key = "-".join(step.split("-")[:2])  # a job that 0.1.0 stored also names a method
+    task = study.request.steps[key]
+    outputs = run_steps([task], {task.labels: _design(study, task.labels)}, StudySettings(), 1, progress)
+    return Outcome({f"{key}.npz": pack_arrays(outputs[task.key])})
 
 
 def summarise_study(progress: Progress, *, analysis_id: int) -> Outcome:

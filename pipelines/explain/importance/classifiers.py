@@ -5,33 +5,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from pipelines.audit.settings import AuditSettings
 from pipelines.audit.training import fit_predictor
 from pipelines.explain.importance.design import Design
-from pipelines.explain.importance.distance_models import Neighbours, SupportVectors
+from pipelines.explain.importance.support_vectors import SupportVectors
 
-TREE_MODELS = {"forest": RandomForestClassifier, "tree": DecisionTreeClassifier}
-DISTANCE_MODELS = {"svm": SupportVectors, "knn": Neighbours}
+TREE_MODELS = ("forest", "tree")
+TREES = 100
+NEIGHBOURS = 5
 PAPER_SEED = 42  # with the default seed, the trees are those of the paper
 
 
 class Classifier:
-    def __init__(self, name: str, design: Design, seed: int) -> None:
+    def __init__(self, name: str, design: Design, seed: int, trees: int = TREES) -> None:
         self.name = name
         categories = design.categories
         # The model's inputs: a number as it is, and an indicator for each category.
         self.feature_of_input = np.repeat(np.arange(len(categories)), np.maximum(categories, 1))
         self.category_of_input = np.concatenate([np.arange(n) if n else [-1] for n in categories])
         self.model: Any
-        if name in TREE_MODELS:
-            estimator = TREE_MODELS[name](random_state=PAPER_SEED + seed)
-            self.model = estimator.fit(self.inputs(design.train), design.train_codes)
-        elif name in DISTANCE_MODELS:
-            self.model = DISTANCE_MODELS[name](self.inputs(design.train), design.train_codes)
-        else:
+        if name == "gp":
             self.model = GaussianProcess(design, seed)
+        elif name == "svm":
+            self.model = SupportVectors(self.inputs(design.train), design.train_codes)
+        else:
+            neighbours = min(NEIGHBOURS, len(design.train))
+            estimators = {
+                "forest": RandomForestClassifier(trees, random_state=PAPER_SEED + seed),
+                "tree": DecisionTreeClassifier(random_state=PAPER_SEED + seed),
+                "knn": KNeighborsClassifier(neighbours, weights=_nearer_wins_ties, algorithm="brute"),
+            }
+            self.model = estimators[name].fit(self.inputs(design.train), design.train_codes)
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
         if self.name == "gp" or self.category_of_input.max() < 0:
@@ -44,6 +51,11 @@ class Classifier:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         return self.model.predict(self.inputs(rows))
+
+
+def _nearer_wins_ties(distances: np.ndarray) -> np.ndarray:
+    """All but equal votes. With equal ones, the names of the classes would decide a tie."""
+    return np.ones(distances.shape) + 1e-12 * 0.5 ** np.arange(distances.shape[1])
 
 
 class GaussianProcess:

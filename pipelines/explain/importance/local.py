@@ -10,7 +10,7 @@ from pipelines.explain.importance.classifiers import Classifier
 from pipelines.explain.importance.design import make_designs
 from pipelines.explain.importance.settings import CLASSIFIERS, METHODS, StudySettings
 from pipelines.explain.importance.split import Split
-from pipelines.explain.importance.steps import explainer
+from pipelines.explain.importance.steps import EXPLAINERS
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.models.threads import single_threaded
 from pipelines.progress import Progress, silent
@@ -61,7 +61,9 @@ def explain_row(
                 "feature": design.features,
                 "value": values,
             }
-            frames.append(pd.DataFrame(columns | {method: explainer(method)(*task)[0] for method in METHODS}))
+            frames.append(
+                pd.DataFrame(columns | {method: EXPLAINERS[method](*task)[0] for method in METHODS})
+            )
     return pd.concat(frames, ignore_index=True)
 
 

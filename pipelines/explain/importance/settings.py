@@ -27,7 +27,7 @@ class StudySettings(Options):
     classifiers: tuple[str, ...] = tuple(CLASSIFIERS)
     seed: int = seed_option("The same seed gives the same result.", most=LARGEST_COUNT)
     explained_rows: int = option(200, "Explained rows", "The most held-out rows to explain.", **COUNT)
-    removal_steps: int = option(12, "Removal steps", "The most retrainings for one removal curve.", **COUNT)
+    removal_steps: int = option(6, "Removal steps", "The most retrainings for one removal curve.", **COUNT)
     scale: str = option(
         "auto", "Scale", "Standardise the numbers; auto spares an embedding (f0, f1, ...).", choices=SCALINGS
     )
@@ -40,21 +40,20 @@ class StudySettings(Options):
 
     def steps(self, label_sets: Sequence[str]) -> list["Step"]:
         """Removal curves are drawn for the last of the label sets only."""
-        choices = product(reversed(label_sets), dict.fromkeys(self.classifiers), METHODS)
-        return [Step(labels, name, method, labels == label_sets[-1]) for labels, name, method in choices]
+        choices = product(reversed(label_sets), dict.fromkeys(self.classifiers))
+        return [Step(labels, name, labels == label_sets[-1]) for labels, name in choices]
 
 
 class Step(NamedTuple):
-    """One method on one classifier: the unit of work that goes to a worker or a core."""
+    """One classifier on one set of labels: the unit of work that goes to a worker."""
 
     labels: str  # "given" or "corrected"
     classifier: str
-    method: str
     with_removal: bool
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        return self.labels, self.classifier, self.method
+    def key(self) -> tuple[str, str]:
+        return self.labels, self.classifier
 
     def __str__(self) -> str:
-        return f"{CLASSIFIERS[self.classifier]}, {METHODS[self.method]}, {self.labels} labels"
+        return f"{CLASSIFIERS[self.classifier]}, {self.labels} labels"

@@ -1,71 +1,71 @@
-"""One step of a study: it takes a design and returns plain arrays."""
+"""The work on one classifier: it takes a design and returns plain arrays."""
 
-from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
 from pipelines.explain.importance.agreement import global_importance
 from pipelines.explain.importance.classifiers import TREE_MODELS, Classifier
 from pipelines.explain.importance.design import Design
-from pipelines.explain.importance.settings import ENDS, Step, StudySettings
-from pipelines.models.threads import single_threaded
-from pipelines.progress import Progress, silent
+from pipelines.explain.importance.lime_weights import lime_weights
+from pipelines.explain.importance.settings import ENDS, METHODS
+from pipelines.explain.importance.shap_values import shap_values
 
 Arrays = dict[str, np.ndarray]
+Columns = tuple[int, ...]
 
-
-def explainer(method: str) -> Callable[..., np.ndarray]:
-    """Imported on demand: shap takes seconds to load."""
-    if method == "lime":
-        from pipelines.explain.importance.lime_weights import lime_weights
-
-        return lime_weights
-    from pipelines.explain.importance.shap_values import shap_values
-
-    return shap_values
+EXPLAINERS = {"lime": lime_weights, "shap": shap_values}
+RETRAINED_TREES = 31  # more change the accuracy of a forest hardly more than another seed does
 
 
 def is_exact(classifier_name: str, method: str) -> bool:
     return method == "shap" and classifier_name in TREE_MODELS
 
 
-def run_step(step: Step, design: Design, settings: StudySettings, progress: Progress = silent) -> Arrays:
-    """`predicted` for the test rows, `weights` (two seeds x explained rows x features), and the curves."""
-    explain = explainer(step.method)
-    with single_threaded():
-        progress(0, "training")
-        classifier = Classifier(step.classifier, design, settings.seed)
-        predicted = classifier.predict(design.test)
-        task = (classifier, design, design.test[design.explained], predicted[design.explained])
-        progress(0.1, "explaining the rows")
-        first = second = explain(*task, 2 * settings.seed)
-        if not is_exact(step.classifier, step.method):
-            progress(0.3, "explaining them again with another seed")
-            second = explain(*task, 2 * settings.seed + 1)
+def explain_classifier(name: str, design: Design, seed: int) -> Arrays:
+    """`predicted` for the test rows, and each method's weights as two seeds x explained rows x features."""
+    classifier = Classifier(name, design, seed)
+    output = {"predicted": classifier.predict(design.test)}
+    task = (classifier, design, design.test[design.explained], output["predicted"][design.explained])
+    for method, explain in EXPLAINERS.items():
+        first = explain(*task, 2 * seed)
+        second = first if is_exact(name, method) else explain(*task, 2 * seed + 1)
         # Rounding noise must not pass for a ranking when the model ignores every feature.
-        output = {"predicted": predicted, "weights": np.round([first, second], 10)}
-        if step.with_removal:
-            output |= _removal_curves(step.classifier, design, output, settings, progress)
+        output[method] = np.round([first, second], 10)
     return output
 
 
-def importance_by_seed(design: Design, output: Arrays) -> np.ndarray:
+def importance_by_seed(design: Design, weights: np.ndarray) -> np.ndarray:
     codes = design.test_codes[design.explained]
-    return np.array([global_importance(weights, codes) for weights in output["weights"]])
+    return np.array([global_importance(of_seed, codes) for of_seed in weights])
 
 
-def _removal_curves(
-    name: str, design: Design, output: Arrays, settings: StudySettings, progress: Progress
-) -> Arrays:
-    """Held-out accuracy after retraining without more and more features, from either end of the ranking."""
-    best_first = np.argsort(-importance_by_seed(design, output).mean(axis=0), kind="stable")
-    width = len(best_first)
-    even_steps = np.linspace(0, width, min(width, settings.removal_steps) + 1).round()
-    removed = np.unique(even_steps.clip(max=width - 1)).astype(int)
-    predictions = {end: [output["predicted"]] for end in ENDS}
-    for count in removed[1:]:
-        progress(0.5 + 0.5 * count / width, f"retraining with {width - count} of {width} features")
-        for end, kept in zip(ENDS, (best_first[count:], best_first[:-count]), strict=True):
-            rest = design.keeping(np.sort(kept))
-            predictions[end].append(Classifier(name, rest, settings.seed).predict(rest.test))
-    return {"removed": removed} | {end: (design.test_codes == predictions[end]).mean(axis=1) for end in ENDS}
+class Removal:
+    """Held-out accuracy after retraining without more and more features, from either end of each ranking."""
+
+    def __init__(self, design: Design, output: Arrays, removal_steps: int) -> None:
+        self.design, self.predicted = design, output["predicted"]
+        width = len(design.features)
+        even_steps = np.linspace(0, width, min(width, removal_steps) + 1).round()
+        self.removed = np.unique(even_steps.clip(max=width - 1)).astype(int)
+        self.kept: dict[str, list[Columns]] = {}
+        for method, end in product(METHODS, ENDS):
+            best_first = np.argsort(-importance_by_seed(design, output[method]).mean(axis=0), kind="stable")
+            order = best_first if end == "most" else best_first[::-1]
+            self.kept[f"{method}-{end}"] = [tuple(sorted(order[count:])) for count in self.removed[1:]]
+
+    @property
+    def retrainings(self) -> list[Columns]:
+        """Where the methods agree on what to keep, one serves both."""
+        return sorted({columns for curve in self.kept.values() for columns in curve})
+
+    def curves(self, predictions: dict[Columns, np.ndarray]) -> Arrays:
+        return {"removed": self.removed} | {
+            name: (self.design.test_codes == [self.predicted, *map(predictions.get, curve)]).mean(axis=1)
+            for name, curve in self.kept.items()
+        }
+
+
+def retrain(name: str, design: Design, seed: int, columns: Columns) -> np.ndarray:
+    rest = design.keeping(np.array(columns))
+    return Classifier(name, rest, seed, RETRAINED_TREES).predict(rest.test)

@@ -19,7 +19,7 @@ class Study:
     """With corrected labels, every table but `moved` describes the corrected ones."""
 
     designs: Mapping[str, Design]
-    outputs: Mapping[tuple[str, str, str], Arrays]  # by label set, classifier and method
+    outputs: Mapping[tuple[str, str], Arrays]  # by label set and classifier
 
     @property
     def labels(self) -> str:
@@ -31,7 +31,7 @@ class Study:
 
     @property
     def classifiers(self) -> list[str]:
-        return list(dict.fromkeys(classifier for _, classifier, _ in self.outputs))
+        return list(dict.fromkeys(classifier for _, classifier in self.outputs))
 
     @cached_property
     def importance(self) -> pd.DataFrame:
@@ -53,7 +53,7 @@ class Study:
         for classifier in self.classifiers:
             lime, shap = self._shares(self.labels, classifier)
             between = correlations(lime.mean(axis=0), shap.mean(axis=0))
-            predicted = self.outputs[self.labels, classifier, "lime"]["predicted"]
+            predicted = self.outputs[self.labels, classifier]["predicted"]
             lines.append(
                 {"classifier": classifier, "accuracy": self.accuracy(self.labels, classifier)}
                 | between
@@ -81,9 +81,10 @@ class Study:
     def removal(self) -> pd.DataFrame:
         curves = []
         for classifier, method, end in product(self.classifiers, METHODS, ENDS):
-            output = self.outputs[self.labels, classifier, method]
+            output = self.outputs[self.labels, classifier]
             names = {"classifier": classifier, "method": method, "removing": end}
-            curves.append(pd.DataFrame(names | {"removed": output["removed"], "accuracy": output[end]}))
+            curve = {"removed": output["removed"], "accuracy": output[f"{method}-{end}"]}
+            curves.append(pd.DataFrame(names | curve))
         return pd.concat(curves, ignore_index=True)
 
     @cached_property
@@ -107,15 +108,15 @@ class Study:
         design, frames = self.design, []
         rows = pd.MultiIndex.from_product([design.test_rows[design.explained] + 1, design.features])
         for classifier in self.classifiers:
-            outputs = {method: self.outputs[self.labels, classifier, method] for method in METHODS}
-            predicted = np.array(design.classes)[outputs["lime"]["predicted"][design.explained]]
+            output = self.outputs[self.labels, classifier]
+            predicted = np.array(design.classes)[output["predicted"][design.explained]]
             columns = {"classifier": classifier, "predicted": np.repeat(predicted, len(design.features))}
-            weights = {method: output["weights"].mean(axis=0).ravel() for method, output in outputs.items()}
+            weights = {method: output[method].mean(axis=0).ravel() for method in METHODS}
             frames.append(pd.DataFrame(columns | weights, index=rows).reset_index(names=["row", "feature"]))
         return pd.concat(frames, ignore_index=True)[["classifier", "row", "predicted", "feature", *METHODS]]
 
     def accuracy(self, labels: str, classifier: str) -> float:
-        predicted = self.outputs[labels, classifier, "lime"]["predicted"]
+        predicted = self.outputs[labels, classifier]["predicted"]
         return float(np.mean(predicted == self.designs[labels].test_codes))
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -124,8 +125,8 @@ class Study:
 
     def _shares(self, labels: str, classifier: str) -> np.ndarray:
         """Methods x seeds x features."""
-        outputs = (self.outputs[labels, classifier, method] for method in METHODS)
-        return np.array([importance_by_seed(self.designs[labels], output) for output in outputs])
+        output = self.outputs[labels, classifier]
+        return np.array([importance_by_seed(self.designs[labels], output[method]) for method in METHODS])
 
 
 def _ranks(shares: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:

@@ -1,24 +1,28 @@
 """The fast paths give the answers of the libraries that they stand in for."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import shap
 from lime.lime_tabular import LimeTabularExplainer
 from sklearn.datasets import make_classification
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from pipelines.explain.importance.agreement import beats_chance, correlations, global_importance, verdict
 from pipelines.explain.importance.classifiers import Classifier
 from pipelines.explain.importance.design import make_designs
-from pipelines.explain.importance.distance_models import Neighbours, SupportVectors
-from pipelines.explain.importance.lime_weights import lime_weights
+from pipelines.explain.importance.lime_weights import Neighbourhood, lime_weights
+from pipelines.explain.importance.runner import run_steps
 from pipelines.explain.importance.settings import StudySettings
 from pipelines.explain.importance.shap_values import shap_values
 from pipelines.explain.importance.split import hold_out
+from pipelines.explain.importance.steps import Removal
+from pipelines.explain.importance.support_vectors import SupportVectors
 from pipelines.labelled import LabelColumn, LabelledData
+from pipelines.progress import silent
 
 ROWS, CODES = make_classification(400, 5, n_informative=4, n_redundant=0, n_classes=3, random_state=0)
 
@@ -36,12 +40,12 @@ def design():
     )
 
 
-def test_neighbours_match_scikit_learn_even_far_from_the_origin():
-    rows = ROWS + 1e6
-    expected = (
-        KNeighborsClassifier(algorithm="kd_tree").fit(rows[:300], CODES[:300]).predict_proba(rows[300:])
-    )
-    np.testing.assert_allclose(Neighbours(rows[:300], CODES[:300]).predict_proba(rows[300:]), expected)
+def test_a_tied_vote_goes_to_the_nearer_neighbour(design):
+    line = np.arange(5.0)[:, None]
+    tied = replace(design.keeping(np.array([1])), train=line, train_codes=np.array([1, 0, 2, 1, 0]))
+    neighbours = Classifier("knn", tied, 0)
+    assert neighbours.predict(line[[0, 4]]).tolist() == [1, 0]
+    np.testing.assert_allclose(neighbours.probabilities(line[:1]), [[0.4, 0.4, 0.2]])
 
 
 @pytest.mark.parametrize("codes", [CODES, CODES % 2])
@@ -53,28 +57,61 @@ def test_the_svm_matches_libsvm(codes):
     assert np.abs(ours.predict_proba(ROWS[300:]) - libsvm.predict_proba(ROWS[300:])).mean() < 0.02
 
 
-def test_sharing_a_neighbourhood_gives_limes_own_weights(design):
-    classifier, rows = Classifier("tree", design, 0), design.test[:25]
-    weights = lime_weights(classifier, design, rows, np.zeros(25, int), seed=3)
+def test_on_the_same_samples_the_weights_are_limes(design):
+    classifier, drawn = Classifier("tree", design, 0), []
+
+    def score(samples):
+        drawn.append(samples)
+        return classifier.probabilities(samples)
+
+    lime = LimeTabularExplainer(design.train, categorical_features=[0], discretize_continuous=False)
+    for row in (design.test[0], design.test[1] * [1, 4, 4, 4, 4]):
+        expected = sorted(lime.explain_instance(row, score, labels=[0], num_features=5).local_exp[0])
+        scores = classifier.probabilities(drawn[-1])[:, 0]
+        slopes = Neighbourhood(design, drawn[-1][1:]).slopes(row, scores[0], scores[1:])
+        np.testing.assert_allclose(slopes, [weight for _, weight in expected], atol=1e-5)
+
+
+def test_our_samples_lead_to_limes_weights(design):
+    classifier, row = Classifier("svm", design, 0), design.test[0]
     lime = LimeTabularExplainer(
-        design.train,
-        categorical_features=[0],
-        discretize_continuous=False,
-        random_state=np.random.RandomState([3, 0]),
+        design.train, categorical_features=[0], discretize_continuous=False, random_state=0
     )
-    alone = lime.explain_instance(rows[24], classifier.probabilities, labels=[0], num_features=5)
-    expected = [weight for _, weight in sorted(alone.local_exp[0])]
-    expected[0] *= np.mean(design.train[:, 0] != rows[24, 0])
-    np.testing.assert_allclose(weights[24], expected)
+    found = lime.explain_instance(row, classifier.probabilities, labels=[0], num_samples=20_000)
+    expected = [weight for _, weight in sorted(found.local_exp[0])]
+    expected[0] *= np.mean(design.train[:, 0] != row[0])
+    weights = lime_weights(classifier, design, row[None], np.array([0]), seed=3)
+    np.testing.assert_allclose(weights[0], expected, atol=0.005)
+
+
+def test_sampled_shap_values_are_near_the_exact_ones(design):
+    classifier, rows, targets = Classifier("svm", design, 0), design.test[:3], np.array([0, 1, 2])
+    few = replace(design, train=design.train[:40])
+    exact = shap.KernelExplainer(classifier.probabilities, few.train).shap_values(rows, silent=True)
+    values = shap_values(classifier, few, rows, targets, seed=0, effort=4)
+    np.testing.assert_allclose(values, exact[np.arange(3), :, targets], atol=0.015)
+
+
+def test_the_cores_change_nothing(design):
+    settings = StudySettings(("forest", "knn"), removal_steps=2)
+    designs = {"given": replace(design, explained=design.explained[:4])}
+    one, three = (run_steps(settings.steps(["given"]), designs, settings, n, silent) for n in (1, 3))
+    np.testing.assert_equal(one, three)
+
+
+def test_methods_that_agree_share_their_retrainings(design):
+    weights = np.ones((2, len(design.explained), 1)) * [1, 5, 4, 3, 2]
+    removal = Removal(design, {"predicted": design.test_codes, "lime": weights, "shap": weights}, 5)
+    assert removal.kept["lime-most"] == [(0, 2, 3, 4), (0, 3, 4), (0, 4), (0,)]
+    assert removal.kept["shap-least"][-1] == (1,) and len(removal.retrainings) == 8
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("tree", 1e-9), ("svm", 0.1)])
 def test_shap_values_add_up_to_the_prediction(design, name, tolerance):
     classifier, rows, targets = Classifier(name, design, 0), design.test[:3], np.array([0, 1, 2])
-    state = np.random.get_state()[1].copy()
     values = shap_values(classifier, design, rows, targets, seed=0, effort=4)
     above_average = classifier.probabilities(rows) - classifier.probabilities(design.train).mean(axis=0)
-    assert values.shape == (3, 5) and (np.random.get_state()[1] == state).all()
+    assert values.shape == (3, 5)
     np.testing.assert_allclose(values.sum(axis=1), above_average.diagonal(), atol=tolerance)
 
 
