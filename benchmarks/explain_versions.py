@@ -49,6 +49,11 @@ def main() -> None:
         ]
         agreement = {each: pd.read_csv(folder / each / "agreement.csv", index_col=0) for each in versions}
         shares = {each: pd.read_csv(folder / each / "importance.csv", index_col=[0, 1]) for each in versions}
+        curves = {
+            each: pd.read_csv(folder / each / "removal.csv", index_col=[0, 1, 2, 3]) for each in versions
+        }
+    gaps = (curves["now"] - curves["before"]).query("removed > 0")["accuracy"].abs().groupby("classifier")
+    print(f"removal curves, mean gap in accuracy: {gaps.mean().round(3).to_dict()}")
     print(pd.concat(agreement, axis=1).swaplevel(axis=1)[AGREEMENT].round(3).to_string())
     for method in ("lime", "shap"):
         by_classifier = shares["now"][method].groupby("classifier", sort=False)

@@ -15,7 +15,7 @@ Arrays = dict[str, np.ndarray]
 Columns = tuple[int, ...]
 
 EXPLAINERS = {"lime": lime_weights, "shap": shap_values}
-RETRAINED_TREES = 31  # more change the accuracy of a forest hardly more than another seed does
+RETRAINED_TREES = 31  # a third of the time, and the curves hardly move (docs/benchmarks/explanations.md)
 
 
 def is_exact(classifier_name: str, method: str) -> bool:
