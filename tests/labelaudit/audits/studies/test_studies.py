@@ -9,6 +9,7 @@ from django.urls import reverse
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.studies import jobs
 from labelaudit.jobs.models import Job
+from labelaudit.jobs.queue import enqueue
 from pipelines.explain.importance.settings import StudySettings
 
 
@@ -68,3 +69,14 @@ def test_a_study_that_cannot_be_done_says_why(client, start, make_dataset, examp
     run_jobs()
     assert "at least two features" in client.get(page).text
     assert Job.objects.filter(scope=dataset.analyses.get().scope).count() == 1
+
+
+def test_a_stored_job_for_one_method_does_the_whole_classifier(client, start, dataset, run_jobs):
+    page = start(dataset).url
+    study = dataset.analyses.get(kind="study")
+    enqueue(
+        study.scope, "study-step", "given-tree-lime", {"analysis_id": study.pk, "step": "given-tree-lime"}, ""
+    )
+    run_jobs()
+    assert not Job.objects.exclude(state=Job.State.DONE)
+    assert "Do the two methods agree?" in client.get(page).text
