@@ -15,7 +15,9 @@ Arrays = dict[str, np.ndarray]
 Columns = tuple[int, ...]
 
 EXPLAINERS = {"lime": lime_weights, "shap": shap_values}
-RETRAINED_TREES = 31  # a third of the time, and the curves hardly move (docs/benchmarks/explanations.md)
+RETRAINED_TREES = (
+    31  # a forest is retrained up to 24 times, and its accuracy needs fewer than its explanation
+)
 
 
 def is_exact(classifier_name: str, method: str) -> bool:
