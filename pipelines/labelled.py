@@ -86,6 +86,7 @@ class LabelledData:
     probabilities: tuple[np.ndarray, ...] = ()  # of the user's own model, for each label column
     cautions: tuple[str, ...] = ()  # about those probabilities
     contents: Contents | None = None
+    settled: np.ndarray | None = None  # of a traced table: the rows that an earlier audit has finished with
     copies: np.ndarray | None = None  # with contents: a number for each row, shared by near-duplicates
 
     @cached_property

@@ -3,11 +3,13 @@ from ninja import Body, File, Form, Router, Status, UploadedFile
 from ninja.errors import HttpError
 
 from labelaudit.accounts.access import SignedInRequest
+from labelaudit.accounts.models import User
 from labelaudit.api import schemas
 from labelaudit.audits.access import get_dataset, get_owned_dataset, visible_datasets
 from labelaudit.audits.datasets import actions, confirmation
 from labelaudit.audits.datasets.columns import column_choices
 from labelaudit.audits.models import Dataset
+from labelaudit.audits.versions.actions import delete_version
 from pipelines.errors import InputError
 from pipelines.tables.options import ReadOptions
 
@@ -31,18 +33,19 @@ def upload_table(
     if not file.size:
         raise InputError("The file is empty.")
     made = actions.create_dataset(request.user, str(file.name), file.chunks(), name, dictionary=dictionary)
-    return Status(201, _detail(made))
+    return Status(201, _detail(made, request.user))
 
 
 @router.get("/datasets/{dataset_id}", response=schemas.DatasetDetail)
 def show_dataset(request: SignedInRequest, dataset_id: int) -> schemas.DatasetDetail:
-    return _detail(get_dataset(request, dataset_id))
+    return _detail(get_dataset(request, dataset_id), request.user)
 
 
 @router.delete("/datasets/{dataset_id}", response={204: None})
 def remove_dataset(request: SignedInRequest, dataset_id: int) -> Status:
-    """Deletes the table with all its runs, answers and results. Only the owner can."""
-    actions.delete_dataset(get_owned_dataset(request, dataset_id))
+    """Deletes the table with all its runs, answers and results. Only the owner can.
+    Other versions stay, and later ones keep the decisions on their rows."""
+    delete_version(get_owned_dataset(request, dataset_id))
     return Status(204, None)
 
 
@@ -108,7 +111,7 @@ def remove_images(request: SignedInRequest, dataset_id: int) -> Status:
     return Status(204, None)
 
 
-def _detail(dataset: Dataset) -> schemas.DatasetDetail:
+def _detail(dataset: Dataset, user: User) -> schemas.DatasetDetail:
     problem, state = dataset.problem, dataset.state
     roles = dataset.roles or (dataset.proposal.roles if dataset.proposal else None)
     question = problem and problem.choices and vars(problem) | {"choices": dict(problem.choices)}
@@ -121,6 +124,7 @@ def _detail(dataset: Dataset) -> schemas.DatasetDetail:
         remarks=dataset.preview.remarks if dataset.preview else [],
         columns=_columns(dataset) if dataset.preview else [],
         near_copies=bool(roles and roles.near_copies),
+        versions=list(dataset.versions().filter(pk__in=visible_datasets(user)).values_list("pk", flat=True)),
         runs=list(dataset.runs.values_list("pk", flat=True)),
     )
 

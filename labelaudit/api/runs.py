@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from typing import Literal
 
 from django.http import HttpResponse, HttpResponseBase
@@ -16,7 +17,6 @@ from labelaudit.audits.results.downloads import corrected_downloads
 from labelaudit.audits.results.files import changed_since_upload
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs import actions, launch
-from labelaudit.audits.runs.options import Launch
 from labelaudit.audits.runs.status import is_decided, run_status
 from labelaudit.audits.runs.verdicts import held_by
 from pipelines.audit.settings import Effort
@@ -32,12 +32,17 @@ STEERING = {
 
 
 @router.post("/datasets/{dataset_id}/runs", response={201: schemas.RunStatus})
-def launch_run(request: SignedInRequest, dataset_id: int, options: Body[Launch]) -> Status:
+def launch_run(request: SignedInRequest, dataset_id: int, options: Body[schemas.LaunchBody]) -> Status:
     """Train, flag and open the survey. Scoring follows by itself after the last answer.
     While a run with the same settings is under way, you get that one, so the request is safe to repeat."""
     dataset = get_dataset(request, dataset_id)
     if dataset.roles is None:
         raise HttpError(409, "Confirm the dataset's columns first.")
+    said = set(json.loads(request.body))
+    said |= {"tiebreaker"} if "experts" in said else set()  # a panel is given whole
+    options = replace(
+        options, **{key: each for key, each in launch.inherited_settings(dataset).items() if key not in said}
+    )
     return Status(201, _status(request, launch.launch(dataset, request.user, options)))
 
 
@@ -179,6 +184,7 @@ def _status(request: SignedInRequest, run: Run) -> schemas.RunStatus:
     return schemas.RunStatus(
         **{name: getattr(run, name) for name in ("id", "number", "round", "state", "error")},
         dataset=run.dataset_id,
+        carried=run.rounds()[0].carried,
         url=request.build_absolute_uri(run.get_absolute_url()),
         folds_done=folds.count("done"),
         folds=len(folds),

@@ -8,10 +8,12 @@ from ninja import Field, Schema
 
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.models import Run
+from labelaudit.audits.runs.options import Launch
 from pipelines.audit.settings import Effort
 from pipelines.audit.summary import LabelSummary, Yield
 from pipelines.roles.leak_record import VISITS, Leak
 from pipelines.tables.dictionary.record import Display
+from pipelines.versions.record import CarriedCounts, Differences
 
 
 class Columns(Schema):
@@ -47,6 +49,7 @@ class DatasetSummary(Schema):
     file_name: str
     sha256: str
     rows: int
+    version: int
     created: datetime
 
 
@@ -83,6 +86,22 @@ class DatasetDetail(DatasetSummary):
     columns: list[Column]
     near_copies: bool = Field(description="Some rows are near-copies, and are held out together.")
     runs: list[int]
+    versions: list[int] = Field(description="The ids of all its versions that you can see, oldest first.")
+
+
+class Changes(Schema):
+    state: str = Field(description="`running`, `done`, `failed` or `cancelled`.")
+    error: str = ""
+    obstacle: str = Field("", description="What keeps this version from being launched now.")
+    differences: Differences | None = None
+    carried: CarriedCounts | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LaunchBody(Launch):
+    """On a later version of a dataset, what you leave out is as in the last run on an earlier one."""
+
+    experts: list[str] = field(default_factory=list)
 
 
 class Confirmation(Schema):
@@ -108,6 +127,7 @@ class RunStatus(Schema):
     dataset: int
     number: int
     round: int
+    carried: CarriedCounts | None = Field(description="What became of the decisions before its first round.")
     state: Run.State
     error: str
     url: str = Field(description="The run's page.")
@@ -157,6 +177,6 @@ class Images(Schema):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelResult(LabelSummary):
-    """`counts` are of this round, and `changed_since_upload` of all rounds so far."""
+    """`counts` are of this round, and `changed_since_upload` of all decisions so far, carried ones too."""
 
     changed_since_upload: int

@@ -13,7 +13,7 @@ from ninja.security import HttpBearer
 
 from labelaudit.accounts.models import User
 from labelaudit.accounts.tokens import TokenExpired, admin_with_token
-from labelaudit.api import access_log, datasets, panels, rows, runs
+from labelaudit.api import access_log, datasets, panels, rows, runs, versions
 from pipelines.errors import InputError
 
 DESCRIPTION = """\
@@ -62,6 +62,7 @@ api = NinjaAPI(
 )
 api.add_router("", datasets.router)
 api.add_router("", rows.router)
+api.add_router("", versions.router)
 api.add_router("", panels.router)  # before the runs' catch-all for actions
 api.add_router("", runs.router)
 api.add_router("", access_log.router)

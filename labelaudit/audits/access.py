@@ -37,7 +37,7 @@ def get_run(request: HttpRequest, run_id: int, **conditions: Any) -> Run:
 
 
 def seated_experts(dataset: Dataset) -> QuerySet[User]:
-    return _seated(dataset.runs.all())
+    return _seated(dataset.audits_so_far())
 
 
 def experts_beyond(admin: User) -> set[int]:

@@ -20,6 +20,7 @@ from pipelines.roles.facts import Preview
 from pipelines.roles.record import Proposal, Roles
 from pipelines.tables.dictionary.record import Display
 from pipelines.tables.options import ReadOptions
+from pipelines.versions.record import CarriedCounts
 
 # Up to these sizes a fold takes a second or two, and may share the quick lane with scoring and uploads.
 QUICK_ROWS = 3000
@@ -47,6 +48,9 @@ class Dataset(models.Model):
     input: Input = record_field(Input, default=PlainColumns)
     verdicts: list[Verdict] = record_field(list[Verdict], default=list)
     created = models.DateTimeField(auto_now_add=True)
+    # Of a later version, the id of the first. It is no foreign key, as it outlives that one's deletion.
+    lineage = models.PositiveBigIntegerField(null=True, db_index=True)
+    version = models.PositiveIntegerField(default=1)
 
     class Meta:
         ordering = ["-id"]
@@ -80,6 +84,45 @@ class Dataset(models.Model):
     def uploader(self) -> str:
         """The log opens with the upload."""
         return self.events.values_list("actor", flat=True).first() or str(self.owner)
+
+    @property
+    def is_small(self) -> bool:
+        return (
+            self.rows <= QUICK_ROWS
+            and self.rows * len(self.preview.columns if self.preview else ()) <= QUICK_CELLS
+        )
+
+    @property
+    def has_trace(self) -> bool:
+        """Whether it is a traced table of the labels that it audits."""
+        labels, names = self.roles.labels if self.roles else (), self.preview.names if self.preview else ()
+        return any(f"{label} (source)" in names for label in labels)
+
+    @property
+    def has_history(self) -> bool:
+        return self.version > 1 or self.has_trace
+
+    @property
+    def last_confirmed(self) -> "Dataset | None":
+        """The version that this one takes its roles from and is compared with."""
+        return self.earlier_versions().filter(roles__isnull=False).last()
+
+    def versions(self) -> models.QuerySet["Dataset"]:
+        """Oldest first, with this one."""
+        first = self.lineage or self.pk
+        return Dataset.objects.filter(models.Q(pk=first) | models.Q(lineage=first)).order_by("version")
+
+    def earlier_versions(self) -> models.QuerySet["Dataset"]:
+        return self.versions().filter(version__lt=self.version)
+
+    def later_versions(self) -> models.QuerySet["Dataset"]:
+        return self.versions().filter(version__gt=self.version)
+
+    def audits_so_far(self) -> models.QuerySet["Run"]:
+        """Of this version and the earlier ones, newest first."""
+        return Run.objects.filter(
+            dataset__in=self.versions().filter(version__lte=self.version), compared_with=None
+        )
 
     def locked(self) -> "Dataset":
         """A fresh copy, held until the transaction ends, so that changes to one dataset happen in turn."""
@@ -168,6 +211,7 @@ class Run(models.Model):
     is_outdated = models.BooleanField(default=False)  # a consensus came after `summaries`
 
     # Each is empty until its step is finished.
+    carried: CarriedCounts | None = record_field(CarriedCounts, null=True)  # only of a first round
     flags: FlagCounts | None = record_field(FlagCounts, null=True)
     screening: Screening | None = record_field(Screening, null=True)
     sent: SentCounts | None = record_field(SentCounts, null=True)
@@ -235,6 +279,12 @@ class Run(models.Model):
     def reviewed_run(self) -> "Run":
         """The run whose flags and survey this one is scored with."""
         return self.compared_with or self
+
+    @property
+    def carried_over(self) -> CarriedCounts | None:
+        """What the audit took over before its first round, if anything."""
+        counts = self.rounds()[0].carried
+        return counts if counts and counts.carried else None
 
     def panel(self) -> list[Any]:
         """The experts, and then any tiebreaker."""

@@ -14,6 +14,7 @@ from pipelines.inputs.sensors.kind import SensorWindows
 from pipelines.inputs.sensors.recordings.settings import RecordingSettings
 from pipelines.roles.record import Roles
 from pipelines.tables.dictionary.record import Display
+from pipelines.versions.record import CarriedCounts, Differences
 
 
 class Request:
@@ -184,6 +185,24 @@ class Encoders(Request):
 
 
 @dataclass(frozen=True)
+class Changes(Request):
+    as_of: str  # a digest of all that the answer depends on
+    is_small: bool
+    kind: Literal["changes"] = "changes"
+    title = "Looking for what is new"
+    file = "rows.csv"
+
+    def stages(self, small: bool) -> list[list[Step]]:
+        return super().stages(self.is_small)
+
+
+@dataclass(frozen=True)
+class ChangesFound:
+    carried: CarriedCounts
+    differences: Differences | None  # None without an earlier version
+
+
+@dataclass(frozen=True)
 class ExampleRows:
     """Rows, from 0, to show: a report's, a study's one, or the models' one for each desired class."""
 
@@ -224,7 +243,8 @@ AnyRequest = Annotated[
     | Study
     | StudyRow
     | Windows
-    | Encoders,
+    | Encoders
+    | Changes,
     Field(discriminator="kind"),
 ]
-AnyResult = ExampleRows | ScoredTable | MadeWindows | WrittenFile
+AnyResult = ExampleRows | ScoredTable | MadeWindows | WrittenFile | ChangesFound

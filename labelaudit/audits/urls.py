@@ -2,6 +2,16 @@ from django.urls import include, path
 
 app_name = "audits"
 
-PARTS = ("analyses", "counterfactuals", "datasets", "results", "rows", "runs", "sensors", "studies")
+PARTS = (
+    "analyses",
+    "counterfactuals",
+    "datasets",
+    "results",
+    "rows",
+    "runs",
+    "sensors",
+    "studies",
+    "versions",
+)
 
 urlpatterns = [path("", include(f"labelaudit.audits.{part}.urls")) for part in PARTS]

@@ -18,6 +18,7 @@ The result has one line for each row and label column, in table order:
   fold                   1 to 5; empty with --split or --probabilities
   control                1: unflagged, but have it rechecked among the flags
   inclusion_probability  the row's chance of being rechecked
+  answered_earlier       with a traced table: 1 if its decision still holds, so that it is left out
   conflicting_row        with text or images: a near-duplicate of this row that has another label
 
 Have every label rechecked in each row that has a flag or is a control. A flag is a reason to look, not a

@@ -38,6 +38,7 @@ KINDS = {
     "open-survey": _of_run("runs.blind_copy.open_survey", "quick"),
     "yield": _of_run("runs.jobs.measure_yield", "quick"),
     "score": _of_run("results.jobs.score_run", "quick"),
+    "changes": _of_analysis("versions.jobs.find_changes"),
     "export": _of_analysis("results.exports.store_export"),
     "bundle": _of_analysis("results.bundle.build_bundle"),
     "word-report": _of_analysis("results.word.store_word_report"),

@@ -34,7 +34,7 @@ def add_contents(
     if text_model:
         data = with_text_embeddings(data, text_model, progress)
     if asked.images and (ids := data.id_columns) is not None:
-        with _open(asked.images) as archive:
+        with open_zip(asked.images) as archive:
             summary, index = check_archive(archive, ids)
             if summary.left_out:
                 reasons = " ".join(summary.problems[:PROBLEMS_TOLD])
@@ -47,7 +47,7 @@ def add_contents(
     return data
 
 
-def _open(path: str) -> ZipFile:
+def open_zip(path: str) -> ZipFile:
     try:
         return ZipFile(path)
     except BadZipFile:

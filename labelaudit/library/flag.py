@@ -16,7 +16,7 @@ from labelaudit.library.tables import (
     with_index,
 )
 from pipelines.audit.judgement import flag_labels
-from pipelines.audit.lines import flag_lines
+from pipelines.audit.lines import EARLIER, earlier_marks, flag_lines
 from pipelines.audit.runner import cross_validate
 from pipelines.audit.selection import select_rows
 from pipelines.audit.settings import AuditSettings, Effort
@@ -74,7 +74,8 @@ def flag(
     One line for each row and label column, in table order: `row` (from 1), the id if given,
     `label_column`, `given_label`, `suggested_label`, `suspicion`, `flagged`, `fold`, `control` and
     `inclusion_probability`. Lines have the index of their row in a DataFrame. Labels are text. A row
-    that is not audited has no suspicion, and only cross-validation has folds.
+    that is not audited has no suspicion, and only cross-validation has folds. In a traced table, the
+    rows that are decided already are neither flagged nor drawn, and have 1 in `answered_earlier`.
 
     Raises `InputError` for a table that cannot be audited, and warns with `AuditWarning`.
     """
@@ -97,4 +98,6 @@ def flag(
         flag_labels(data, one, folds[n], outputs[n]["plain"], settings) for n, one in enumerate(data.labels)
     ]
     tell((warning for each in flags for warning in each.warnings), options, AuditWarning)
-    return with_index(flag_lines(data, folds, flags, select_rows(data.labels, flags, effort, seed)), table)
+    selection = select_rows(data.labels, flags, effort, seed, data.settled)
+    marks = [] if data.settled is None else [{EARLIER: earlier_marks(one, selection)} for one in data.labels]
+    return with_index(flag_lines(data, folds, flags, selection, marks), table)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from labelaudit.library.tables import TableSource, about, open_table
+from pipelines.audit.lines import EARLIER
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
 from pipelines.errors import InputError
@@ -26,7 +27,8 @@ def load_reviews(
             sent, chance = (nothing, nothing.astype(float)) if table is None else _sent(table, label)
             codes = np.where(label.codes == NO_LABEL, NO_LABEL, corrected.get(label.name, label.codes))
             flagged = sent & (chance >= 1)
-            selection = Selection.in_one_part(flagged[None], sent & ~flagged, chance, earlier=nothing)
+            earlier = nothing if table is None else _earlier(table, label) & ~sent
+            selection = Selection.in_one_part(flagged[None], sent & ~flagged, chance, earlier)
             reviews.append(Review(label, selection, codes, answered=sent))
     return reviews
 
@@ -49,6 +51,14 @@ def _sent(table: Table, label: LabelColumn) -> tuple[np.ndarray, np.ndarray]:
     flagged_rows = _numbers(table, "row")[_numbers(table, "flagged") == 1]
     for_another_label = np.isin(np.arange(1, len(lines) + 1), flagged_rows) & (chance == 1)
     return flagged | control | for_another_label, chance
+
+
+def _earlier(table: Table, label: LabelColumn) -> np.ndarray:
+    """The rows that were decided before, so that no control stands for them."""
+    lines = _lines_in_table_order(table, label)
+    return (
+        _marks(table, EARLIER, lines) if matching_names(EARLIER, table.names) else np.zeros(len(lines), bool)
+    )
 
 
 def _lines_in_table_order(table: Table, label: LabelColumn) -> np.ndarray:

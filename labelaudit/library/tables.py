@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from labelaudit.library.contents import add_contents
+from labelaudit.library.traces import with_trace
 from pipelines.audit.settings import OWN, AuditSettings
 from pipelines.errors import InputError
 from pipelines.inputs.kind import InputKind, PlainColumns
@@ -28,11 +29,10 @@ from pipelines.labelled import LabelledData
 from pipelines.progress import Progress, silent
 from pipelines.roles.account import decisions, own_model, question
 from pipelines.roles.audited import prepare_audit
-from pipelines.roles.clues import TRACE
 from pipelines.roles.data import is_categorical, prepare
 from pipelines.roles.order import order_remarks
 from pipelines.roles.proposal import propose_roles
-from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
+from pipelines.roles.record import SINGLE_ROLES, TRACE, Proposal, RoleOptions
 from pipelines.tables import alignment, remarks
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import Source, read_table
@@ -108,6 +108,8 @@ def load(
         numbers = {name: table.column(name).numbers for name in list(roles.probabilities)[:ORDER_COLUMNS]}
         data = replace(data, features=data.features.join(pd.DataFrame(numbers)))
     tell(_remarks(table, said, proposal, kind, trains), options)
+    if audits:
+        data = with_trace(table, data, contents, lambda remark: tell([remark], options))
     if contents:
         data = add_contents(data, contents, progress, lambda remark: tell([remark], options))
     del table

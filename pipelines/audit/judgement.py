@@ -8,6 +8,7 @@ import numpy as np
 from pipelines.audit.checks import beats_chance, learned_classes, table_warnings
 from pipelines.audit.flags import Flags, join_folds
 from pipelines.audit.methods import method_of
+from pipelines.audit.metrics import for_classes
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.models.threads import single_threaded
@@ -23,6 +24,7 @@ def flag_labels(
     """Flags from what `train_fold` gave for each fold under plain training."""
     companions = sorted(set.intersection(*map(set, plain_outputs)) - {"probabilities"})
     members = [join_folds(folds, plain_outputs, key) for key in ["probabilities", *companions]]
+    members[0] = for_classes(members[0], len(label.classes))  # the user's model knows none that experts added
     learned = learned_classes(label, folds, settings)
     labelled = label.codes != NO_LABEL
     codes, folds, held_out = label.codes[labelled], folds[labelled], [each[labelled] for each in members]

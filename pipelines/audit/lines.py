@@ -11,7 +11,9 @@ from pipelines.audit.flags import Flags
 from pipelines.audit.metrics import for_classes
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
-from pipelines.labelled import NO_LABEL, LabelledData
+from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
+
+EARLIER = "answered_earlier"
 
 
 def flag_lines(
@@ -46,6 +48,10 @@ def flag_lines(
     return parts[0] if len(parts) == 1 else pd.concat(parts).sort_index(kind="stable", ignore_index=True)
 
 
+def earlier_marks(label: LabelColumn, selection: Selection) -> np.ndarray:
+    return (selection.earlier & (label.codes != NO_LABEL)).astype(int)
+
+
 def scoring_columns(
     review: Review, probabilities: Mapping[str, np.ndarray], groups: np.ndarray | None
 ) -> dict[str, Any]:
@@ -54,7 +60,7 @@ def scoring_columns(
     classes = pd.array(label.classes, dtype="str")
     columns = {
         "answered": (review.answered & review.labelled).astype(int),
-        "answered_earlier": (review.earlier & review.labelled).astype(int),
+        EARLIER: earlier_marks(label, review.selection),
         "corrected_label": classes.take(
             np.where(review.labelled, review.corrected, label.all_codes), allow_fill=True
         ),

@@ -24,9 +24,6 @@ RATERS = (
 )
 RATER = re.compile(rf"(original )?({RATERS}|(rated|labell?ed|read|graded) by)( id| name| initials)?")
 VOTE = re.compile(rf"\b({RATERS}|vote|opinion)(\b|\d)")
-TRACE = re.compile(
-    r".+ \((given|source|sent as|votes|consensus|after round \d+)\)( \(\d+\))?"
-)  # added by the traced export
 
 
 def is_rater(name: str) -> bool:

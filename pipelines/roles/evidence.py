@@ -13,7 +13,7 @@ from pipelines.roles.identifiers import IDENTIFIER
 from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
 from pipelines.roles.occasions import find_occasions, occasion_rank
 from pipelines.roles.opinions import find_opinions
-from pipelines.roles.record import Doubt
+from pipelines.roles.record import TRACE, Doubt
 from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects, names_too_few
 from pipelines.tables.spellings import shorten, some
 from pipelines.tables.table import Table
@@ -76,6 +76,13 @@ class Evidence:
             if self.table.about(name).is_identifier and name != self.single.get("group"):
                 self.take(name, IDENTIFIER)
 
+    def drop_traces(self) -> list[str]:
+        """Before all else, since their votes would pass for a rater's and raise a question."""
+        traces = list(filter(TRACE.fullmatch, self.free))
+        for name in traces:
+            self.take(name, "comes from an earlier audit")
+        return traces
+
     def find_opinions(self, names: Sequence[str], ask: bool) -> None:
         for label in self.labels:
             sure, doubtful = find_opinions(self.sample, names, label)
@@ -96,9 +103,7 @@ class Evidence:
         table = self.table
         for name in list(self.free):
             unnamed = not table.header[table.positions[name]].strip() and table.header_line is not None
-            if clues.TRACE.fullmatch(name):
-                self.take(name, "comes from an earlier audit")
-            elif self._is_constant(name):
+            if self._is_constant(name):
                 self.take(name, "is empty" if table.column(name).kind == "empty" else "never varies")
             elif splits.is_split(self.sample, name):
                 self.take(name, "says which rows are for training and which for testing", "split")

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pipelines.inputs.images.summary import Picture
-from pipelines.roles.clues import OF_PREDICTED, OPINION, TRACE
+from pipelines.roles.clues import OF_PREDICTED, OPINION
 from pipelines.roles.leak_record import Example, Leak
 from pipelines.roles.leak_rules import BEYOND_CHANCE, Given, Rule, lookups, ranges, recoding
 from pipelines.roles.leak_words import naming_rows, word_rules, words_in
-from pipelines.roles.record import Roles
+from pipelines.roles.record import TRACE, Roles
 from pipelines.roles.units import units_of
 from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES

@@ -42,6 +42,7 @@ def propose_roles(table: Table, said: RoleOptions, kind: InputKind, *, images: b
     evidence = Evidence(table, labels, [name for name in free if name not in labels], named, ids)
     evidence.find_described()
     evidence.drop_unreadable()
+    taken |= set(evidence.drop_traces())
     evidence.find_opinions(
         [name for name in table.names if name not in taken and name not in labels], is_open
     )

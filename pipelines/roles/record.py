@@ -1,6 +1,7 @@
 """What each column is for: what the user says of it, and what is settled."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,6 +13,8 @@ from pipelines.options import Options, option
 
 SINGLE_ROLES = ("group", "rater", "split")
 NAMING_ROLES = ("id", *SINGLE_ROLES)  # those that can be declined
+# The columns that a traced export puts beside a label.
+TRACE = re.compile(r"(.+) \((given|source|sent as|votes|consensus|fingerprint|after round \d+)\)( \(\d+\))?")
 NEAR_COPIES = "Some rows are near-copies of each other, so each such set stays in one fold."
 Ordered = Sequence[str] | Mapping[str, bool | Sequence[str]] | Literal[False] | None
 
@@ -108,6 +111,11 @@ class Roles:
             for role, names in others.items():
                 if name in names:
                     raise InputError(f"Column {name!r} cannot be both a label and {role}.")
+        if traced := self.trace_columns_in([*self.features, *self.shown]):
+            raise InputError(
+                f"Column {traced[0]!r} comes from an earlier audit of the label, so neither the model nor "
+                "the experts may see it."
+            )
         if used := [name for name in self.opinions if name in (*self.features, *self.shown)]:
             raise InputError(
                 f"Column {used[0]!r} is another opinion on a label, so neither the model nor the experts may "
@@ -145,6 +153,10 @@ class Roles:
         if self.probabilities:
             return []
         return [*[Texts(self.text_features)] * bool(self.text_features), *[Images()] * self.images]
+
+    def trace_columns_in(self, names: Iterable[str]) -> list[str]:
+        """Those that a traced export has put beside these labels."""
+        return [name for name in names if (found := TRACE.fullmatch(name)) and found[1] in self.labels]
 
     def for_method(self, method: str) -> "Roles":
         """The posture study's recipe holds out together only what a column names."""

@@ -1,7 +1,7 @@
 """A table as CSV, whatever its file was, and with further columns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,11 +29,17 @@ def with_changes(table: Table, changes: Sequence[Change]) -> Table:
     return replace(table, cells=cells)
 
 
-def with_columns(table: Table, added: Mapping[str, Mapping[str, Sequence[str] | np.ndarray]]) -> Table:
+def with_columns(
+    table: Table,
+    added: Mapping[str, Mapping[str, Sequence[str] | np.ndarray]],
+    in_place_of: Collection[str] = (),
+) -> Table:
     """The header and data rows alone, with further text columns after the named ones."""
     header: list[str] = []
     columns, moved = [], {}
     for name, position in table.positions.items():
+        if name in in_place_of:
+            continue
         moved[position] = len(header)
         header += [name, *added.get(name, {})]
         columns.append(table.cells.column(position))

@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.analyses.actions import start
 from labelaudit.audits.datasets.actions import attach_images
+from labelaudit.audits.datasets.changes import changes_of
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.requests import Models
 from labelaudit.audits.results.actions import request_bundle
@@ -49,9 +50,16 @@ def routes(resolver, prefix=""):
 
 
 @pytest.fixture
-def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
-    """A shared dataset with images and explanations, a finished round, and one that waits for experts."""
+def earlier_version(make_dataset, example):
+    table = example.table.drop(columns="hyperlordosis").tail(40).assign(age=99)
+    return make_dataset(table, labels=["hyperkyphosis"], id=example.id, features=example.features)
+
+
+@pytest.fixture
+def site(earlier_version, dataset, example, owner, colleague, experts, launch, answer, run_jobs):
+    """A shared second version with images, explanations, a finished round and one that waits for experts."""
     dataset.name = "Confidential <cohort>"
+    dataset.lineage, dataset.version = earlier_version.pk, 2
     dataset.save()
     dataset.shared_with.add(colleague)
     attach_images(dataset, owner, zip_of_images({f"{name}.png": 8 for name in example.table[example.id]}))
@@ -64,6 +72,7 @@ def site(dataset, example, owner, colleague, experts, launch, answer, run_jobs):
     start(finished, Models(0))
     request_bundle(finished, owner)
     row_index(finished)
+    changes_of(dataset)
     run_jobs()
     ask_about_row(study, 1)
     run_jobs()

@@ -37,6 +37,7 @@ TAKE_A_FILE = {
     "api:upload_examples",
     "api:set_dictionary",
     "api:remove_dictionary",
+    "api:upload_version",
 }
 WRONG_METHOD = 405
 

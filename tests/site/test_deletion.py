@@ -28,7 +28,8 @@ def test_deleting_a_dataset_leaves_nothing(rows_before, site, client, owner, exa
     assert all(trace in database_bytes() for trace in traces)
 
     client.force_login(owner)
-    client.post(reverse("audits:delete_dataset", args=[site.dataset.pk]), {"name": site.dataset.name})
+    for version in site.dataset.versions():
+        client.post(reverse("audits:delete_dataset", args=[version.pk]), {"name": version.name})
     run_jobs()
 
     assert stored_rows() == rows_before

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from labelaudit.accounts import log
 from labelaudit.accounts.models import User
 from labelaudit.audits.analyses.actions import discard
-from labelaudit.audits.datasets.files import DICTIONARY, IMAGE_INDEX, IMAGES, SAMPLE, TABLE, UPLOAD
+from labelaudit.audits.datasets.files import DICTIONARY, IMAGE_INDEX, IMAGES, INHERITED, SAMPLE, TABLE, UPLOAD
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import LONGEST_NAME, Dataset, ImageSet
 from labelaudit.jobs import files
@@ -36,6 +36,7 @@ def create_dataset(
     name: str = "",
     kind: Input | None = None,
     dictionary: File | None = None,
+    set_up: Callable[[Dataset], None] | None = None,
 ) -> Dataset:
     """Store an upload and ask a worker to read it."""
     digest = hashlib.sha256()
@@ -52,6 +53,8 @@ def create_dataset(
             sha256=digest.hexdigest(),
             input=kind or PlainColumns(),
         )
+        if set_up:
+            set_up(dataset)
         files.save(dataset.scope, UPLOAD, upload)
         record(dataset, owner, f"uploaded the table (SHA-256 {dataset.sha256})")
         log.record(owner, log.Action.UPLOADED, f"the table with SHA-256 {dataset.sha256}", dataset=dataset)
@@ -108,6 +111,10 @@ def _forget_reading(dataset: Dataset) -> None:
     for about in dataset.preview.columns if dataset.preview else ():
         if dataset.display.get(about.name) == about.display:  # only what the admin typed stays
             del dataset.display[about.name]
+    if files.exists(dataset.scope, INHERITED):
+        raise InputError(
+            "This version holds a deleted one's decisions, row by row. Upload a new version instead."
+        )
     for analysis in dataset.analyses.all():
         discard(analysis)
     Job.objects.filter(scope=dataset.scope).delete()

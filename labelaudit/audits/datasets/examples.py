@@ -36,6 +36,11 @@ def add_examples(dataset: Dataset, admin: User, uploads: Iterable[UploadedFile])
         record(dataset, admin, "uploaded example images")
 
 
+def copy_examples(source: Dataset, target: Dataset) -> None:
+    for name in example_names(source):
+        files.save(_scope(target), name, files.load(_scope(source), name))
+
+
 def shown_examples(dataset: Dataset, instructions: str) -> dict[str, bytes]:
     """Refuses instructions that show any other image."""
     try:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 UPLOAD, TABLE, SAMPLE = "upload", "table.arrow", "sample.arrow"
 DICTIONARY = "dictionary"
+INHERITED = "inherited.json"  # the decisions of deleted versions on its rows
 IMAGES, IMAGE_INDEX = "images.zip", "pictures.json"
 
 

@@ -68,6 +68,13 @@ class DictionaryForm(forms.Form):
     dictionary = DictionaryField(label="REDCap’s data dictionary")
 
 
+class VersionForm(forms.Form):
+    file = TableField(label="Table", widget=forms.FileInput({"accept": EXTENSIONS}))
+    dictionary = DictionaryField(
+        label="New data dictionary (optional)", required=False, help_text="Left empty, any earlier one stays."
+    )
+
+
 class UploadForm(forms.Form):
     file = TableField(label="Table", widget=forms.FileInput({"accept": EXTENSIONS}))
     dictionary = DictionaryField(

@@ -1,6 +1,7 @@
 """The jobs that read an upload and check a zip of images."""
 
 import json
+from functools import partial
 
 from django.db import transaction
 
@@ -16,6 +17,7 @@ from labelaudit.audits.datasets.files import (
     load_table,
     open_images,
 )
+from labelaudit.audits.datasets.inheritance import INHERITED_FIELDS, inherit, read_like
 from labelaudit.audits.models import Dataset, ImageSet
 from labelaudit.audits.records import Problem
 from labelaudit.jobs import files
@@ -39,19 +41,29 @@ def read_upload(progress: Progress, *, dataset_id: int, reading: int) -> Outcome
     )
     progress(0, "splitting the file into cells")
     try:
-        table = read_table(files.load(dataset.scope, UPLOAD), dataset.read_options, load_dictionary(dataset))
-        preview = describe(table, lambda done, step: progress(0.3 + 0.6 * done, step))
-        kind = dataset.input if dataset.input.bundles(table.names) else recognise(table.names)
-        proposal = propose_for_experts(table, RoleOptions(), kind)
+        read = partial(read_table, files.load(dataset.scope, UPLOAD), dictionary=load_dictionary(dataset))
+        options, earlier = dataset.read_options, dataset.last_confirmed
+        table = read_like(earlier, options, read) if earlier and reading == 1 else read(options)
+        dataset.preview = describe(table, lambda done, step: progress(0.3 + 0.6 * done, step))
+        if not (dataset.input.bundles(table.names) or (earlier and not dataset.input.offer)):
+            dataset.input = recognise(table.names)
+        if earlier:
+            inherit(dataset, earlier, table)
+        else:
+            dataset.proposal = propose_for_experts(table, RoleOptions(), dataset.input)
     except InputError as error:
         problem = Problem(
             error.text, error.option, list(error.choices.items()) if isinstance(error, Question) else []
         )
         return Outcome(apply=lambda: current.update(problem=problem))
     progress(0.9, "storing the table")
+    found = {
+        name: getattr(dataset, name)
+        for name in ("preview", "proposal", "input", *(INHERITED_FIELDS if earlier else ()))
+    }
     return Outcome(
         {TABLE: pack_table(table), SAMPLE: pack_table(table.sample())},
-        lambda: current.update(rows=len(table), preview=preview, proposal=proposal, input=kind),
+        lambda: current.update(rows=len(table), **found),
     )
 
 

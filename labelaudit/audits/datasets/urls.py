@@ -16,5 +16,4 @@ urlpatterns = [
     path(DATASET + "sharing/", sharing.sharing, name="sharing"),
     path(DATASET + "sharing/<int:user_id>/stop/", sharing.unshare, name="unshare"),
     path(DATASET + "sharing/<int:user_id>/hand-over/", sharing.hand_over, name="hand_over"),
-    path(DATASET + "delete/", sharing.delete, name="delete_dataset"),
 ]

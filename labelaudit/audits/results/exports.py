@@ -10,8 +10,10 @@ from labelaudit.audits.datasets.files import UPLOAD, load_table
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.requests import WrittenFile
 from labelaudit.audits.results.actions import EXPORTS, is_patch
-from labelaudit.audits.results.trace import CANNOT_ASSESS, sent_as, trace_columns
+from labelaudit.audits.results.trace import trace_columns
 from labelaudit.audits.runs import files, review
+from labelaudit.audits.runs.carried import uploaded_labels
+from labelaudit.audits.runs.trail import CANNOT_ASSESS, sent_as
 from labelaudit.jobs.files import load
 from labelaudit.jobs.queue import Outcome
 from pipelines.audit.lines import flag_lines, scoring_columns
@@ -54,7 +56,9 @@ def build_export(run: Run, name: str, progress: Progress = silent) -> tuple[byte
                 raise
     table = with_changes(given, changes)
     if name.startswith("traced"):
-        table = with_columns(table, trace_columns(run, given))
+        table = with_columns(
+            table, trace_columns(run, given), in_place_of=run.roles.trace_columns_in(given.names)
+        )
     if name.endswith(".csv"):
         converted = table_to_csv(table)
         return converted.content, WrittenFile(False, converted.notes)
@@ -65,7 +69,7 @@ def build_export(run: Run, name: str, progress: Progress = silent) -> tuple[byte
 
 def _find_changes(run: Run, table: Table) -> Sequence[Change]:
     """Against the labels that the first round froze, which a later release might read otherwise."""
-    return find_changes(table, files.load_labels(run.rounds()[0]), review.corrected_labels(run))
+    return find_changes(table, uploaded_labels(run), review.corrected_labels(run))
 
 
 def _changes(run: Run) -> pd.DataFrame:

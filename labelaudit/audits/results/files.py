@@ -89,13 +89,13 @@ def _counterfactuals(run: Run) -> QuerySet[Analysis]:
 
 def changed_since_upload(run: Run) -> list[int]:
     """For each label column, how many corrected labels differ from the uploaded ones after all rounds."""
-    if run.round == 1:
+    if run.round == 1 and not run.carried:
         return [summary.counts["all"].changed for summary in run.summaries]
     # The rounds' counts cannot be added up: a row that was left open may be changed twice.
-    from labelaudit.audits.runs.files import load_labels
+    from labelaudit.audits.runs.carried import uploaded_labels
     from labelaudit.audits.runs.review import corrected_labels
 
-    pairs = zip(load_labels(run.rounds()[0]), corrected_labels(run), strict=True)
+    pairs = zip(uploaded_labels(run), corrected_labels(run), strict=True)
     return [int((uploaded.codes != corrected.codes).sum()) for uploaded, corrected in pairs]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.results.panel_methods import median_clause, panel_sentences
+from labelaudit.audits.results.panel_methods import carried_sentences, median_clause, panel_sentences
 from labelaudit.audits.runs import files
 from labelaudit.audits.runs.recipe import Recipe, load_recipe, software
 from pipelines.audit.estimates import DRAWS
@@ -65,6 +65,7 @@ def _design(run: Run, summaries: Sequence[LabelSummary], recipe: Recipe) -> str:
         f"{recipe.release}: {columns}.",
         run.previous
         and f"This was round {run.round}: its given labels were the corrected labels of the round before.",
+        *carried_sentences(run),
         run.roles.test_only and f"Only the rows marked as test in {run.roles.split} were audited and scored.",
         *(_trained_model(run, summaries) if run.trainings else _own_model(run)),
     ]
@@ -132,7 +133,8 @@ def _survey(
     else:
         text += " and no controls."
     if earlier := selection.earlier.sum():
-        text += f" It left out {counted(earlier, 'row')} reviewed in earlier rounds."
+        when = "earlier" if run.carried_over else "in earlier rounds"
+        text += f" It left out {counted(earlier, 'row')} reviewed {when}."
     text += (
         f"{_parts(selection)} Items showed {_shown(run)}, in a random order for each expert, without the "
         "label column, the audit model's output, the reason for their selection or others' answers. "
@@ -268,6 +270,7 @@ def _provenance(run: Run, recipe: Recipe) -> Listing:
         "File": run.dataset.file_name,
         "SHA-256 of the file": run.dataset.sha256,
         **({"Data dictionary": run.dataset.dictionary_name} if run.dataset.dictionary_name else {}),
+        **({"Version of the dataset": str(run.dataset.version)} if run.dataset.version > 1 else {}),
         "Seed": str(run.seed),
         **({"Columns shown to the experts": ", ".join(shown)} if len(shown) > MOST_NAMED else {}),
         **{f"Question on {name}": question for name, question in run.questions.items()},

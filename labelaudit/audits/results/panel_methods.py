@@ -1,4 +1,4 @@
-"""The Methods' sentences on a pilot, further classes, resets and consensus, each only where it applies."""
+"""The Methods' sentences on carried decisions, a pilot, classes, resets and consensus, where they apply."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from uuid import UUID
@@ -10,6 +10,7 @@ from pipelines.audit.findings.wording import counted
 from pipelines.audit.summary import LabelSummary
 from pipelines.labelled import LabelColumn
 from pipelines.roles.order import in_words
+from pipelines.versions.record import Fate
 from surveys import api as surveys
 from surveys.api import DecisionRecord, Outcome
 
@@ -40,8 +41,8 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
     frozen = files.load_labels(run)
     if late := sum(int((now.codes != then.codes).sum()) for now, then in zip(given, frozen, strict=True)):
         yield (
-            f"An earlier round's consensus changed {counted(late, 'given label')} after this round's models "
-            "were trained. The scores use the changed labels; the models were not trained again."
+            f"A consensus on an earlier survey changed {counted(late, 'given label')} after this round's "
+            "models were trained. The scores use the changed labels; the models were not trained again."
         )
 
 
@@ -55,6 +56,32 @@ def _scale(label: LabelColumn, medians: int) -> str:
         f"decided {counted(medians, 'item')}, and agreement is rated by kappa with quadratic weights "
         "(Cohen, 1968)."
     )
+
+
+def carried_sentences(run: Run) -> Iterator[str]:
+    if not (counts := run.rounds()[0].carried) or not counts.fates:
+        return
+    sources = [
+        f"version{'s' * (len(counts.versions) > 1)} {', '.join(map(str, counts.versions))} of the dataset"
+    ] * bool(counts.versions)
+    sources += ["the trace of an earlier audit in an uploaded file"] * bool(counts.from_trace)
+    if counts.carried:
+        yield (
+            f"The outcomes of {counted(counts.carried, 'earlier review')} of a label were carried over from "
+            f"{' and from '.join(sources)}: {counts.count(Fate.CONFIRMED):,} confirmed, "
+            f"{counts.count(Fate.CORRECTED, Fate.IN_FILE):,} changed ({counts.count(Fate.IN_FILE):,} of them "
+            f"already in the file) and {counts.count(Fate.UNRESOLVED):,} unresolved. They were applied "
+            "before any training, so the given labels here include them, and the "
+            f"{counted(counts.settled_rows, 'row')} with an outcome for every label counted as reviewed."
+        )
+        yield (
+            f"For {counts.unchecked:,} of them it could not be checked that the row was unchanged since."
+            if counts.unchecked
+            else "In each, the cells that the experts had seen were unchanged."
+        )
+    if counts.reasons:
+        reasons = "; ".join(f"{words[0].lower()}{words[1:]}: {count:,}" for words, count in counts.reasons)
+        yield f"Not carried over: {counted(counts.not_carried, 'earlier outcome')} ({reasons})."
 
 
 def _open_votes(run: Run, survey_id: UUID) -> Iterator[str]:
@@ -88,6 +115,6 @@ def _briefing(run: Run) -> Iterator[str]:
             "and were kept out of the survey; the instructions could be revised after it."
         )
     if discussed := review.discussed_before(run).sum():
-        yield f"The {counted(discussed, 'row')} of an earlier round's pilot were kept out of the survey."
+        yield f"The {counted(discussed, 'row')} of an earlier pilot were kept out of the survey."
     for label, names in run.extra_classes.items():
         yield f"For {label}, experts could also choose {', '.join(names)}, which the uploaded table lacked."

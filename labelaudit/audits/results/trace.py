@@ -1,45 +1,36 @@
-"""Where each corrected label comes from, through all rounds."""
+"""Where each corrected label comes from, through all versions and rounds."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from functools import partial
 
 import numpy as np
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import files, review
-from pipelines.audit.selection import Selection
-from pipelines.labelled import NO_LABEL
+from labelaudit.audits.runs import carried, review
+from labelaudit.audits.runs.earlier import audit_decisions, sealed
+from labelaudit.audits.runs.trail import load_trails
 from pipelines.tables.table import Table
-from surveys.api import DecisionRecord, Outcome
-
-CANNOT_ASSESS = "(cannot assess)"
+from pipelines.versions.traces import FINGERPRINT, STEPS, write_fingerprints
 
 
 def trace_columns(run: Run, table: Table) -> dict[str, dict[str, np.ndarray]]:
     """For each label column, the columns to put beside it."""
-    rounds = run.rounds()
     traces = {name: _blank_trace(table, name) for name in run.label_names}
-    for one in rounds:
-        decisions, selection = review.load_decisions(one), files.load_selection(one)
-        for position, reviewed in enumerate(review.load_reviews(one, decisions)):
-            label = reviewed.label
-            trace = traces[label.name]
-            for row, decision in decisions[position].items():
-                if decision.is_withdrawn:
-                    continue
-                entries = {
-                    "source": _source(decision, label.codes[row]),
-                    "sent as": sent_as(selection, position, row),
-                    "votes": _votes(decision, label.classes),
-                    "consensus": _consensus(decision, label.classes),
-                }
-                for key, entry in entries.items():
-                    if entry:
-                        if key not in trace:  # only an audit that has a consensus gets its column
-                            trace[key] = np.full(len(table), "", object)
-                        entry = f"round {one.round}: {entry}" if len(rounds) > 1 else entry
-                        trace[key][row] = f"{trace[key][row]} | {entry}" if trace[key][row] else entry
-            if one != rounds[-1]:
-                trace[f"after round {one.round}"] = np.array([*label.classes, ""], object)[reviewed.corrected]
+    earlier = carried.load_decisions(run)
+    for one in earlier:
+        traces[one.column]["given"][one.row] = one.given
+        _add(traces[one.column], one.row, one.trail)
+    for name, trails in zip(run.label_names, load_trails(run), strict=True):
+        for row, trail in trails.items():
+            _add(traces[name], row, trail.entries)
+    for one_round in run.rounds()[:-1]:
+        for reviewed in review.load_reviews(one_round):
+            after = np.array([*reviewed.label.classes, ""], object)[reviewed.corrected]
+            traces[reviewed.label.name][f"after round {one_round.round}"] = after
+    finished = [*sealed(table, earlier, run.roles), *audit_decisions(run, table)]
+    prints = {name: traces[name][FINGERPRINT] for name in traces}
+    for one, text in zip(finished, write_fingerprints(table, finished), strict=True):
+        prints[one.column][one.row] = text
     for trace in traces.values():
         trace["source"][trace["source"] == ""] = "given, not reviewed"
     return {
@@ -47,37 +38,13 @@ def trace_columns(run: Run, table: Table) -> dict[str, dict[str, np.ndarray]]:
     }
 
 
-def sent_as(selection: Selection, position: int, row: int) -> str:
-    if selection.flagged[position, row]:
-        return "flag"
-    return "control" if selection.control[row] else "flag in another label column"
-
-
 def _blank_trace(table: Table, name: str) -> dict[str, np.ndarray]:
-    blank = {key: np.full(len(table), "", object) for key in ("source", "sent as", "votes")}
-    return {"given": table.typed(name).to_numpy(), **blank}
+    """Further columns, such as the consensus, appear once they get an entry."""
+    blank = partial(np.full, len(table), "", object)
+    always = {key: blank() for key in ("source", "sent as", "votes")}
+    return defaultdict(blank, {"given": table.typed(name).to_numpy().copy(), **always})
 
 
-def _source(decision: DecisionRecord, given: int) -> str:
-    if given == NO_LABEL:
-        return "no given label"
-    if decision.choice is None:
-        return f"given, {decision.outcome}"
-    how = "both experts" if decision.outcome == Outcome.AGREED else decision.outcome
-    return f"{'confirmed' if decision.choice == given else 'changed'} by {how}"
-
-
-def _consensus(decision: DecisionRecord, classes: Sequence[str]) -> str:
-    if (agreed := decision.consensus) is None:
-        return ""
-    choice = "left unresolved" if agreed.choice is None else classes[agreed.choice]
-    return f"recorded by {agreed.expert} on {agreed.given_at:%Y-%m-%d}: {choice}. Reason: {agreed.reason}"
-
-
-def _votes(decision: DecisionRecord, classes: Sequence[str]) -> str:
-    seats = (("", decision.first), ("", decision.second), (" (tiebreaker)", decision.tiebreak))
-    return "; ".join(
-        f"{vote.expert}{seat}: {CANNOT_ASSESS if vote.choice is None else classes[vote.choice]}"
-        for seat, vote in seats
-        if vote
-    )
+def _add(trace: dict[str, np.ndarray], row: int, entries: dict[str, str]) -> None:
+    for key, entry in entries.items():
+        trace[key][row] = STEPS.join(filter(None, [trace[key][row], entry]))

@@ -33,6 +33,7 @@ def describe_row(ledger: Ledger, row: int) -> RowDetail:
         signals=next(iter(ledger.run.input.plots(pd.DataFrame([samples])))),
         images=len(image_names(ledger, row)),
         predictions=list(_predictions(ledger, row)),
+        carried=ledger.carried_to(row),
         rounds=[asked for each in ledger.rounds if (asked := each.of_row(row))],
         similar=[ledger.line(one) for one in most_similar(ledger.shelf, row, SIMILAR_ROWS, subject).tolist()],
         subject_rows=[ledger.line(one) for one in nearest.tolist()],

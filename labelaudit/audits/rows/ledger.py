@@ -1,7 +1,7 @@
 """Where every row of a run stands, as arrays with one entry a row. Rows count from 0 here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from labelaudit.audits.models import ImageSet, Run
 from labelaudit.audits.requests import RowIndex
-from labelaudit.audits.rows.records import Excerpt, RowLabel, RowLine, RowNote, Status
+from labelaudit.audits.rows.records import Excerpt, RowCarried, RowLabel, RowLine, RowNote, Status
 from labelaudit.audits.rows.rounds import OUTCOMES, Round
-from labelaudit.audits.runs import review
+from labelaudit.audits.runs import carried, review
 from labelaudit.jobs import files
 from pipelines.errors import InputError
 from pipelines.labelled import NO_LABEL
@@ -19,10 +19,16 @@ from pipelines.rows.cells import ID, StoredCells
 from pipelines.rows.search import excerpt
 from pipelines.rows.shelf import Shelf
 from pipelines.tables.spellings import find_name
+from pipelines.versions.traces import TRAIL
 from surveys.api import Outcome
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 NO_OUTCOME = -1
+CARRIED_OUTCOMES = {
+    carried.BY_VOTES: Outcome.AGREED,
+    carried.BY_CONSENSUS: Outcome.CONSENSUS,
+    carried.UNRESOLVED: Outcome.UNRESOLVED,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,26 +124,47 @@ class Ledger:
 
     @cached_property
     def _kept_out(self) -> np.ndarray:
-        if not self.run.previous_id:
+        if not (self.run.previous_id or self.run.carried):
             return np.zeros(self.size, bool)
         selection = self.rounds[-1].selection
         return (
             selection.earlier | review.discussed_before(self.run) if selection else review.kept_out(self.run)
         )
 
+    @cached_property
+    def _carried(self) -> dict[str, np.ndarray]:
+        return carried.load_arrays(self.run)
+
+    def carried_to(self, row: int) -> list[RowCarried]:
+        if not (self._carried and self._carried["outcomes"][:, row].any()):
+            return []
+        return [
+            RowCarried(one.column, *(one.trail.get(key, "") for key in TRAIL))
+            for one in carried.load_decisions(self.run)
+            if one.row == row
+        ]
+
     def _standing(self, position: int) -> Standing:
-        uploaded = self.rounds[0].labels[position]
+        uploaded = first = self.rounds[0].labels[position]
+        if self._carried:
+            uploaded = replace(first, codes=self._carried["uploaded"][position].astype(int))
         offered = [each.labels[position].classes for each in self.rounds]
         classes = list(dict.fromkeys(name for names in offered for name in names))
         # Each round offers its own extra classes. NO_LABEL picks the last entry, and so stays itself.
         recodings = [np.array([*map(classes.index, names), NO_LABEL]) for names in offered]
         given, audited = uploaded.all_codes, uploaded.codes != NO_LABEL
-        corrected = given.copy()
+        corrected = first.all_codes.copy()
         outcome, status = np.full(self.size, NO_OUTCOME, np.int8), np.zeros(self.size, np.int8)
 
         def mark(rows: np.ndarray | list[int], word: Status) -> None:
             status[rows] = STATUSES.index(word)
 
+        if self._carried:
+            late = self._carried["late"][position]
+            np.copyto(corrected, late, where=late != NO_LABEL)
+            mark(self._carried["discussed"], "in the pilot")
+            for code, word in CARRIED_OUTCOMES.items():
+                outcome[self._carried["outcomes"][position] == code] = OUTCOMES.index(word)
         for each, recoding in zip(self.rounds, recodings, strict=True):
             rows, choices, outcomes = each.decided(position)
             mark(list(each.pilot), "in the pilot")

@@ -154,6 +154,17 @@ class RowRound:
 
 
 @dataclass(frozen=True)
+class RowCarried:
+    """A decision from an earlier version or a traced file, in the words of a traced table."""
+
+    label_column: str
+    source: str
+    sent_as: str
+    votes: str
+    consensus: str
+
+
+@dataclass(frozen=True)
 class RowDetail:
     row: int
     id: str | None
@@ -163,6 +174,7 @@ class RowDetail:
     signals: dict[str, dict[str, list[float]]]  # plot, line, samples
     images: int
     predictions: list[RowPrediction]
+    carried: list[RowCarried]
     rounds: list[RowRound]
     similar: list[RowLine]
     subject_rows: list[RowLine]  # the nearest in the table of the subject's other rows

@@ -18,6 +18,8 @@ from labelaudit.audits.runs.briefing import Briefing, checked_briefing
 from labelaudit.audits.runs.lifecycle import advance, locked, move
 from labelaudit.audits.runs.options import check_some_items
 from labelaudit.audits.runs.panel import find_or_invite, items_labelled_by
+from labelaudit.audits.runs.status import is_decided
+from labelaudit.audits.runs.succession import check_turn
 from labelaudit.audits.runs.verdicts import Choices, as_chosen, decide, held_by
 from labelaudit.jobs import queue
 from pipelines.audit.settings import Effort
@@ -55,6 +57,8 @@ def cancel(run: Run, admin: User) -> None:
 
 def retry(run: Run, admin: User) -> None:
     with _steering(run, admin, "retried the run", State.FAILED, State.CANCELLED) as run:
+        if not (run.compared_with_id or is_decided(run)):
+            check_turn(run.dataset)
         queue.forget_stopped(run.scope)
         if run.survey_id:
             surveys.resume_survey(run.survey_id)

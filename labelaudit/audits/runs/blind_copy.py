@@ -18,6 +18,7 @@ from labelaudit.audits.runs.lifecycle import locked
 from labelaudit.audits.runs.panel import RATED_ITEMS, barred_accounts
 from labelaudit.audits.runs.review import discussed_before, questions_of, seconds_an_item, settled_before
 from labelaudit.audits.runs.screening import listed_columns, newest_images, screen, visits_of
+from labelaudit.audits.runs.seen import seen_files
 from labelaudit.audits.runs.verdicts import still_shown, undecided, verdict_on
 from labelaudit.jobs.queue import Outcome
 from pipelines.audit.parts import part_size
@@ -36,6 +37,7 @@ from pipelines.roles.visit_order import VisitOrder
 from pipelines.row_ids import file_stems
 from pipelines.tables.readable import readable
 from pipelines.tables.table import Table
+from pipelines.versions.seen import image_digests
 from surveys import api as surveys
 
 
@@ -62,10 +64,12 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
         order, screening = None, replace(screening, visits_by=None)
     columns, items = _blind_copies(dataset, run.roles, run.input, table, rows, ids, order)
     images: list[tuple[UUID, bytes]] = []
+    digests: dict[int, str] = {}
     if image_set and all(leak.column is not None for leak in hidden):
         with open_images(image_set) as archive:  # only the rows that experts will see are ever encoded
             for item, row in zip(ids, rows, strict=True):
                 images += [(item, copy) for copy in copies_of(archive, pictures[row])]
+            digests = dict(zip(rows.tolist(), map(image_digests(archive, pictures), rows), strict=True))
     having = len(dict(images).keys() & ids[:sent])
     screening = replace(
         screening, leaks=shown, withheld=screening.withheld + hidden, items_with_images=having
@@ -104,7 +108,8 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
         current.screening = screening
         current.save(update_fields=["survey_id", "roles", "sent", "screening"])
 
-    stored = files.selection_files(selection, ids[:sent])
+    visits = {row: sorted({*order.around(row).tolist()} - {row}) for row in rows.tolist()} if order else {}
+    stored = files.selection_files(selection, ids[:sent]) | seen_files(digests, visits)
     if run.pilot:
         stored |= files.pilot_files(pilot_rows, ids[sent:])
     if run.screening or controls != run.controls:  # an approval or a pilot may have changed the numbers

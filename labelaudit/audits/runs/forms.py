@@ -10,6 +10,7 @@ from labelaudit.audits.forms import OptionsForm
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
 from labelaudit.audits.runs.briefing import Briefing
+from labelaudit.audits.runs.launch import inherited_settings
 from labelaudit.audits.runs.options import LONGEST_QUESTION, Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import known_experts, last_rater_accounts, original_raters
 from labelaudit.audits.runs.verdicts import Choices, verdict_on
@@ -209,7 +210,15 @@ class ComparisonForm(forms.Form):
         assert preview
         self.bundles, bundled = run.input.bundles(roles.features), run.input.bundled(roles.features)
         super().__init__(data, initial={"features": [*self.bundles, *roles.features]})
-        excluded = {*roles.labels, *roles.id, roles.group, roles.rater, roles.split, *roles.opinions}
+        excluded = {
+            *roles.labels,
+            *roles.id,
+            roles.group,
+            roles.rater,
+            roles.split,
+            *roles.opinions,
+            *roles.trace_columns_in(preview.names),
+        }
         usable = [
             column.name
             for column in preview.columns
@@ -232,18 +241,21 @@ class ComparisonForm(forms.Form):
 
 
 def _settings_of_last_run(dataset: Dataset, admin: User) -> dict[str, Any]:
-    last = dataset.runs.filter(compared_with=None).first()
+    last = dataset.audits_so_far().first()
     if last is None:
         return {}
     known = set(known_experts(dataset, admin))  # anyone else would be refused
     first, second, *more = [*(person.username for person in last.experts.all() if person in known), "", ""]
-    return {
+    return (
+        inherited_settings(dataset)
+        if last.dataset_id != dataset.pk
+        else {"extra_classes": last.extra_classes}
+    ) | {
         "first_expert": first,
         "second_expert": second,
         "more_experts": ", ".join(filter(None, more)),
         "tiebreaker": last.tiebreaker if last.tiebreaker in known else "",
         "instructions": last.instructions,
-        "extra_classes": last.extra_classes,
         "questions": last.questions,
         "other_visits": last.other_visits,
     }

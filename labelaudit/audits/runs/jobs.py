@@ -9,6 +9,8 @@ from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.models import Run
 from labelaudit.audits.records import FlagCounts, LiveYield
 from labelaudit.audits.runs import files
+from labelaudit.audits.runs.carried import carried_files
+from labelaudit.audits.runs.earlier import carry_into
 from labelaudit.audits.runs.embeddings import Embeddings
 from labelaudit.audits.runs.forecast import forecast_files
 from labelaudit.audits.runs.recipe import preparation_files, recipe_files
@@ -31,14 +33,19 @@ def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
     run = Run.objects.get(pk=run_id)
     table, embeddings = load_table(run.dataset), Embeddings(run, progress)
     data = embeddings.add_to(prepare_audit(table, run.roles.for_method(run.method)), table)
+    stored, counts = files.model_files(embeddings.models), None
     if run.compared_with:
         data = replace(data, labels=files.load_labels(run.compared_with))
         folds = [files.load_folds(run.compared_with, position) for position in range(len(data.labels))]
     else:
         if run.previous:
             data = replace(data, labels=corrected_labels(run.previous))
+        elif (carrying := carry_into(run.dataset, table, run.roles, data.labels)).has_any:
+            stored, counts = stored | carried_files(data.labels, carrying), carrying.counts
+            data = replace(data, labels=carrying.labels)
         folds = [assign_folds(data, label, run.settings) for label in data.labels]
-    return Outcome(files.data_files(data, folds) | files.model_files(embeddings.models) | preparation_files())
+    stored |= files.data_files(data, folds) | preparation_files()
+    return Outcome(stored, lambda: Run.objects.filter(pk=run_id).update(carried=counts))
 
 
 def train_one_fold(progress: Progress, *, run_id: int, position: int, training: str, fold: int) -> Outcome:

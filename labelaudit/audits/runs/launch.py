@@ -16,6 +16,7 @@ from labelaudit.audits.runs.briefing import Briefing, checked_briefing
 from labelaudit.audits.runs.lifecycle import advance
 from labelaudit.audits.runs.options import Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
+from labelaudit.audits.runs.succession import check_turn
 from labelaudit.audits.runs.verdicts import Choices, decide
 from pipelines.audit.settings import FOLDS, check_class_sizes, check_subject_count
 from pipelines.errors import InputError
@@ -32,6 +33,26 @@ KEPT_SETTINGS = (
     "questions",
     "rater_experts",
 )
+
+
+def inherited_settings(dataset: Dataset) -> dict[str, Any]:
+    """The `Launch` fields of an earlier version's last audit that fit this one."""
+    assert dataset.roles and dataset.preview
+    last = dataset.audits_so_far().exclude(dataset=dataset).first()
+    if last is None:
+        return {}
+    labels, classes = dataset.roles.labels, dataset.preview.classes
+    extra = {
+        label: [name for name in names if name.casefold() not in map(str.casefold, classes[label])]
+        for label, names in last.extra_classes.items()
+        if label in labels
+    }
+    return {name: getattr(last, name) for name in (*CHOSEN_SETTINGS, "instructions")} | {
+        "experts": [person.username for person in last.experts.order_by("pk")],
+        "tiebreaker": last.tiebreaker.username if last.tiebreaker else "",
+        "questions": {label: text for label, text in last.questions.items() if label in labels},
+        "extra_classes": extra,
+    }
 
 
 @transaction.atomic  # a refused launch invites nobody
@@ -139,6 +160,8 @@ def _start(
     for run in dataset.runs.exclude(state__in=Run.ENDED):
         if _is_twin(run, wanted, experts):
             return run
+    if not wanted.compared_with:
+        check_turn(dataset)
     number = dataset.runs.aggregate(last=Max("number", default=0))["last"] + 1
     run = Run(dataset=dataset, number=number, launched_by=admin, **settings)
     run.save()

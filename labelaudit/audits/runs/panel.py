@@ -52,7 +52,7 @@ def original_raters(dataset: Dataset, roles: Roles | None = None) -> list[str]:
 def last_rater_accounts(dataset: Dataset) -> dict[str, int]:
     """Who each original rater was last said to be."""
     assert dataset.roles
-    runs = dataset.runs.filter(compared_with=None).only("dataset", "roles", "rater_experts")
+    runs = dataset.audits_so_far().only("dataset", "roles", "rater_experts")
     return next((run.rater_experts for run in runs if run.roles.rater == dataset.roles.rater), {})
 
 

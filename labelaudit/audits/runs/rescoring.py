@@ -1,4 +1,4 @@
-"""A consensus changes the corrected labels of its run and of every later round. Nothing may keep the old."""
+"""A consensus changes the labels of its run and every later round and version. Nothing may keep the old."""
 
 from uuid import UUID
 
@@ -10,6 +10,7 @@ from labelaudit.audits.journal import record
 from labelaudit.audits.models import Run
 from labelaudit.audits.requests import Bundle, Export, Models, RowIndex, Study, StudyRow, WordReport
 from labelaudit.audits.runs.lifecycle import advance, locked, move
+from labelaudit.audits.runs.status import decided_audits
 from labelaudit.jobs.models import Job
 from surveys import api as surveys
 
@@ -30,6 +31,31 @@ def _take_up(run: Run, count: int) -> None:
         return
     assert run.survey_id
     record(run, surveys.last_recorder(run.survey_id), "recorded a consensus")
+    _score_from(run)
+    _pass_on(run)
+
+
+def _pass_on(run: Run) -> None:
+    """To the audits of later versions, which carried these items over."""
+    later = Run.objects.filter(dataset__in=run.dataset.later_versions(), compared_with=None, previous=None)
+    for heir in later.order_by("pk"):
+        from labelaudit.audits.runs.late_consensus import (
+            pass_on,  # needs pandas, which most hand-ins do without
+        )
+
+        heir.dataset.locked()
+        Job.objects.filter(
+            scope=heir.scope, kind="prepare", state__in=Job.PENDING
+        ).delete()  # it starts afresh
+        advance(heir.pk)
+        heir.refresh_from_db()
+        sources = [each for each in decided_audits(run.dataset) if run in each.rounds()]
+        if heir.carried and sources and pass_on(sources[0], heir):
+            record(heir, None, f"took up a consensus of version {run.dataset.version}")
+            _score_from(heir)
+
+
+def _score_from(run: Run) -> None:
     following: Run | None = run
     while following:
         affected = Run.objects.filter(Q(pk=following.pk) | Q(compared_with=following)).order_by("pk")

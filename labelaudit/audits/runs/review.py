@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelaudit.audits.models import Run
-from labelaudit.audits.runs import files
+from labelaudit.audits.runs import carried, files
 from labelaudit.audits.runs.briefing import offered_classes
 from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
@@ -37,8 +37,10 @@ def questions_of(run: Run) -> list[surveys.Question]:
 
 
 def given_labels(run: Run) -> list[LabelColumn]:
-    """`offered_labels`, with any consensus that an earlier round recorded after they were frozen."""
+    """`offered_labels`, with any consensus on an earlier survey that came after they were frozen."""
     labels = offered_labels(run)
+    for label, late in zip(labels, carried.load_arrays(run).get("late", ()), strict=False):
+        np.copyto(label.codes, late, where=late != NO_LABEL)
     for earlier in run.rounds()[:-1]:
         if earlier.survey_id and (agreed := surveys.consensus_decisions(earlier.survey_id)):
             rows, before = files.load_item_rows(earlier), files.load_labels(earlier)
@@ -113,13 +115,13 @@ def corrected_data(run: Run) -> LabelledData:
 
 
 def settled_before(run: Run) -> np.ndarray:
-    """The rows that the panel finished with in earlier rounds: each label decided or unresolved."""
-    return _settled(load_reviews(run.previous)) if run.previous else _no_rows(run)
+    """The rows that the panel finished with before this round: each label decided or unresolved."""
+    return _settled(load_reviews(run.previous)) if run.previous else _carried_rows(run, "settled")
 
 
 def discussed_before(run: Run) -> np.ndarray:
     """The rows of earlier rounds' pilots, on which the panel can no longer vote independently."""
-    discussed = _no_rows(run)
+    discussed = _carried_rows(run, "discussed")
     for earlier in run.rounds()[:-1]:
         discussed[list(files.load_pilot_rows(earlier).values())] = True
     return discussed
@@ -142,5 +144,6 @@ def _settled(reviews: list[Review]) -> np.ndarray:
     return (reviews[0].sent | reviews[0].earlier) & ~left_open
 
 
-def _no_rows(run: Run) -> np.ndarray:
-    return np.zeros(len(files.load_folds(run, 0)), bool)
+def _carried_rows(run: Run, which: str) -> np.ndarray:
+    stored = carried.load_arrays(run)
+    return stored[which] if stored else np.zeros(len(files.load_folds(run, 0)), bool)

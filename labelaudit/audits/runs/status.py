@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from labelaudit.accounts.models import User
-from labelaudit.audits.models import Run
+from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.runs.steps import fold_key
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.progress import lacks_worker
@@ -85,6 +85,13 @@ def is_decided(run: Run) -> bool:
     if run.state in (Run.State.SCORING, Run.State.DONE):
         return True
     return run.survey_id is not None and surveys.progress(run.survey_id).state == "finished"
+
+
+def decided_audits(dataset: Dataset) -> list[Run]:
+    """Of each of its audits the last round whose survey has ended, oldest first."""
+    decided = [run for run in dataset.runs.filter(compared_with=None).order_by("pk") if is_decided(run)]
+    followed = {run.previous_id for run in decided}
+    return [run for run in decided if run.pk not in followed]
 
 
 def _panel(run: Run, progress: surveys.SurveyProgress | None) -> list[PanelLine]:

@@ -20,6 +20,7 @@ from labelaudit.audits.runs.launch import launch as launch_run
 from labelaudit.audits.runs.launch import start_comparison
 from labelaudit.audits.runs.panel import is_known, known_experts
 from labelaudit.audits.runs.status import is_decided, run_status, yield_so_far
+from labelaudit.audits.runs.succession import why_not_now
 from labelaudit.audits.runs.verdicts import held_by
 from labelaudit.audits.sections import load_section
 from pipelines.errors import InputError
@@ -55,6 +56,7 @@ def launch(request: SignedInRequest, dataset_id: int) -> HttpResponse:
             return redirect(run)
     context = {"dataset": dataset, "form": form, "verdicts": verdicts, "item": item, "screening": screening}
     context |= {"known_experts": known_experts(dataset, request.user), "images": dataset.image_sets.last()}
+    context["obstacle"] = why_not_now(dataset)
     return render(request, "audits/runs/launch.html", context)
 
 

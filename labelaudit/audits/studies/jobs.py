@@ -8,6 +8,7 @@ from labelaudit.audits import requests
 from labelaudit.audits.analyses.actions import keep_result
 from labelaudit.audits.datasets.files import load_other_table, load_table
 from labelaudit.audits.models import Analysis
+from labelaudit.audits.runs.carried import uploaded_labels
 from labelaudit.audits.runs.files import load_data
 from labelaudit.audits.runs.review import corrected_labels
 from labelaudit.audits.sections import section_files
@@ -66,7 +67,7 @@ def _inputs(study: Analysis) -> tuple[LabelledData, LabelColumn, np.ndarray | No
     if run := study.run:
         data = load_data(run.rounds()[0])
         label = corrected_labels(run)[run.label_names.index(request.label)]
-        given = data.label(label.name)
+        given = uploaded_labels(run)[run.label_names.index(label.name)]
         data = replace(
             data, labels=(replace(given, classes=label.classes, codes=given.all_codes, aside=None),)
         )

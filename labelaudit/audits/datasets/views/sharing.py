@@ -1,4 +1,4 @@
-"""Who sees a dataset. Only its owner shares it, hands it over or deletes it."""
+"""Who sees a dataset. Only its owner shares it or hands it over."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -8,8 +8,7 @@ from django.views.decorators.http import require_POST
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_dataset, get_owned_dataset, seated_experts
 from labelaudit.audits.datasets import actions
-from labelaudit.audits.datasets.forms import DeleteForm, ShareForm
-from labelaudit.audits.models import Run
+from labelaudit.audits.datasets.forms import ShareForm
 
 
 @admin_required
@@ -50,16 +49,3 @@ def hand_over(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpRe
     actions.hand_over(dataset, request.user, colleague)
     messages.success(request, f"{colleague} now owns this dataset, and it is shared with you.")
     return redirect("audits:sharing", dataset_id)
-
-
-@admin_required
-def delete(request: SignedInRequest, dataset_id: int) -> HttpResponse:
-    dataset = get_owned_dataset(request, dataset_id)
-    form = DeleteForm(dataset, request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        under_way = dataset.runs.exclude(state__in=Run.ENDED).count()
-        context = {"dataset": dataset, "form": form, "under_way": under_way}
-        return render(request, "audits/datasets/delete.html", context)
-    actions.delete_dataset(dataset)
-    messages.success(request, "The dataset and everything made from it are deleted.")
-    return redirect("audits:datasets")

@@ -61,6 +61,7 @@ def dataset(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     context = {
         "dataset": dataset,
         "labels": [choice for choice in column_choices(dataset) if choice.role == "label"],
+        "versions": dataset.versions().filter(pk__in=visible_datasets(request.user)).only("version"),
         "page": Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "audits/datasets/dataset.html", context)
@@ -87,7 +88,8 @@ def columns(request: SignedInRequest, dataset_id: int) -> HttpResponse:
         return _columns_page(request, dataset, choices=posted, error=error.text, **ticks)
     for notice in notices:
         messages.warning(request, notice)
-    return redirect("audits:images" if images and not dataset.images else "audits:launch", dataset.pk)
+    following = "audits:changes" if dataset.has_history else "audits:launch"
+    return redirect("audits:images" if images and not dataset.images else following, dataset.pk)
 
 
 @admin_required
