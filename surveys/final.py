@@ -1,12 +1,18 @@
-"""What can be told of a survey while it is still open: only what no expert can change any more."""
+"""What can be told of a survey while it is still open: only what no expert can change any more.
+
+Lists name an item by its UUID's `hex`: making tens of thousands of UUIDs takes longer than a page may.
+"""
 
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Case, Exists, F, OuterRef, TextField, Value, When
+from django.db.models.functions import Cast, Replace
 
 from surveys.models import Assignment, Decision, Item, Seat, Survey
-from surveys.records import DecisionRecord, Outcome
+from surveys.records import DecisionRecord
 from surveys.reporting import decisions_on, expert_names
+
+ITEM_HEX = Replace(Cast("item__key", TextField()), Value("-"), output_field=TextField())
 
 
 def decisions_stamp(survey_id: UUID) -> tuple[int, int]:
@@ -15,17 +21,11 @@ def decisions_stamp(survey_id: UUID) -> tuple[int, int]:
     return Decision.objects.filter(item__survey=survey_id).count(), consensus_count
 
 
-def final_decisions(survey_id: UUID) -> list[tuple[UUID, int, int | None, Outcome | None]]:
+def final_decisions(survey_id: UUID) -> list[tuple[str, int, int | None, str | None]]:
     """The item, question, choice and outcome of each, without the votes. A withdrawn item has no outcome."""
-    made, was_sent = (
-        Decision.objects.filter(item__survey=survey_id),
-        Exists(Seat.objects.filter(item=OuterRef("item"))),
-    )
-    lines = made.values_list("item__key", "question", "choice", "outcome", was_sent)
-    return [
-        (item, asked, choice, Outcome(outcome) if sent else None)
-        for item, asked, choice, outcome, sent in lines
-    ]
+    outcome = Case(When(Exists(Seat.objects.filter(item=OuterRef("item"))), then="outcome"))
+    made = Decision.objects.filter(item__survey=survey_id)
+    return list(made.values_list(ITEM_HEX, "question", "choice", outcome))
 
 
 def final_decisions_on(survey_id: UUID, key: UUID) -> list[DecisionRecord]:
@@ -35,7 +35,7 @@ def final_decisions_on(survey_id: UUID, key: UUID) -> list[DecisionRecord]:
     return decisions_on(Survey.objects.only("questions").get(pk=survey_id), items)
 
 
-def final_notes(survey_id: UUID) -> list[tuple[UUID, str, str]]:
+def final_notes(survey_id: UUID) -> list[tuple[str, str, str]]:
     """The item, expert and note. A hidden repeat can still be open after its item is decided."""
     decided = Exists(Decision.objects.filter(item=OuterRef("item")))
     seats = Seat.objects.filter(decided, assignment__survey=survey_id).exclude(note="")
@@ -43,5 +43,5 @@ def final_notes(survey_id: UUID) -> list[tuple[UUID, str, str]]:
         assignment__state__in=Assignment.UNFINISHED, position__gt=F("assignment__handed_in")
     )
     names, notes = expert_names(survey_id), seats.order_by("role")
-    lines = notes.values_list("item__key", "assignment__expert", "note")
+    lines = notes.values_list(ITEM_HEX, "assignment__expert", "note")
     return list(dict.fromkeys((item, names[expert], note) for item, expert, note in lines))

@@ -15,7 +15,7 @@ from pipelines.audit.selection import Selection
 from pipelines.labelled import NO_LABEL, LabelColumn
 from surveys import api as surveys
 
-OUTCOMES = [*surveys.Outcome, None]  # None: the survey was stopped before the item was sent
+OUTCOMES: list[str | None] = [*surveys.Outcome, None]  # None: the survey was stopped before the item was sent
 SURVEYS_REMEMBERED = 8
 
 
@@ -68,7 +68,7 @@ class Round:
         if not (run.survey_id and self.selection and self.sent[row]):
             return None
         item = next(item for item, each in _item_rows(run.survey_id).items() if each == row)
-        decisions = list(map(self._worded, surveys.final_decisions_on(run.survey_id, item)))
+        decisions = list(map(self._worded, surveys.final_decisions_on(run.survey_id, UUID(item))))
         sent_as: Literal["flag", "control"] = "control" if self.selection.control[row] else "flag"
         return RowRound(run.round, run.pk, sent_as, decisions, notes)
 
@@ -106,8 +106,8 @@ class Round:
 
 
 @lru_cache(SURVEYS_REMEMBERED)
-def _item_rows(survey_id: UUID) -> dict[UUID, int]:
-    return files.load_item_rows(Run.objects.get(survey_id=survey_id))
+def _item_rows(survey_id: UUID) -> dict[str, int]:
+    return files.load_rows_by_hex(Run.objects.get(survey_id=survey_id))
 
 
 @lru_cache(SURVEYS_REMEMBERED)

@@ -175,8 +175,11 @@ def load_selection(run: Run) -> Selection:
 
 def load_item_rows(run: Run) -> dict[UUID, int]:
     """The table row (from 0) behind each survey item."""
-    packed = files.load(run.reviewed_run.scope, "items.bin")
-    items = (UUID(bytes=packed[start : start + 16]) for start in range(0, len(packed), 16))
+    return {UUID(item): row for item, row in load_rows_by_hex(run).items()}
+
+
+def load_rows_by_hex(run: Run) -> dict[str, int]:
+    items = files.load(run.reviewed_run.scope, "items.bin").hex(" ", 16).split()
     return dict(zip(items, load_selection(run).rows.tolist(), strict=True))
 
 
