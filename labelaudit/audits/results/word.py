@@ -22,6 +22,8 @@ from pipelines.progress import Progress, silent
 
 CHART_SCALE = 0.85  # brings a chart's type to the size of the tables'
 EXAMPLE_IMAGE_DPI, EXAMPLE_IMAGE_HEIGHT = 96, Inches(3)
+# Word breaks a line after a hyphen, which would leave a negative number looking positive.
+MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 MARKS = {"strong": "bold", "th": "bold", "em": "italic", "s": "strike"}
 
 
@@ -115,7 +117,7 @@ class Writer:
         for piece in pieces:
             if isinstance(piece, str):
                 text = piece if keeps_lines else re.sub(r"[ \t\r\n]+", " ", piece)
-                text = text.lstrip(" ") if at_start else text
+                text = MINUS.sub("\N{MINUS SIGN}", text.lstrip(" ") if at_start else text)
                 at_start &= not text
                 run = paragraph.add_run(text.rstrip(" \n") if piece is pieces[-1] else text)
                 holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()

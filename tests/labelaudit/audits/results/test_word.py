@@ -66,6 +66,11 @@ def test_headings_captions_tables_and_figures_are_words_own():
     assert document.settings.element.xpath("//w:doNotAutoCompressPictures")
 
 
+def test_a_negative_number_cannot_lose_its_sign_to_a_line_break():
+    document = converted({"kind": "text", "text": "-0.1 (-0.3 to -0.02) in COVID-19, 5-fold"})
+    assert document.paragraphs[1].text == "−0.1 (−0.3 to −0.02) in COVID-19, 5-fold"
+
+
 def test_a_wide_table_is_cut_into_parts_that_fit_and_lose_no_cell():
     header = ["Items", "First expert", *(f"Second: class-{number}" for number in range(21))]
     row = ["Flags", "class-0", *map(str, range(21))]
