@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 from labelaudit.audits.results.word_styles import CELL_PADDING, TABLE_POINTS, TABLE_STYLE, TEXT_WIDTH, styled
 
 CHARACTER = Pt(0.56 * TABLE_POINTS)  # as wide as a digit
+NARROW, WIDE = re.compile(r"[ \xa0.,:;()fijlt]"), re.compile(r"[mw%A-Z\u2e80-\uffff]")
 LONGEST_WORD, LONGEST_LINE = 20, 90  # characters; longer ones may be broken
 MOST_ROWS_ON_ONE_PAGE = 20
 
@@ -28,10 +29,10 @@ class Column:
     @classmethod
     def of(cls, cells: tuple[HtmlElement, ...]) -> "Column":
         texts = [cell.text_content().strip() for cell in cells]
-        words = max(len(word) for text in texts for word in re.split(r"[ \t\r\n]", text))
+        words = max(_length(word) for text in texts for word in re.split(r"[ \t\r\n]", text))
         least = LONGEST_WORD if any(cell.xpath(".//img") for cell in cells) else min(words + 1, LONGEST_WORD)
-        most = max(least, min(max(map(len, texts[1:]), default=0) + 1, LONGEST_LINE))
-        return cls(cells, *(count * CHARACTER + 2 * CELL_PADDING for count in (least, most)))
+        most = max(least, min(max(map(_length, texts[1:]), default=0) + 1, LONGEST_LINE))
+        return cls(cells, *(int(count * CHARACTER) + 2 * CELL_PADDING for count in (least, most)))
 
     @property
     def names_rows(self) -> bool:
@@ -44,6 +45,11 @@ def add_tables(document: Document, table: HtmlElement, fill: Fill, *, has_note: 
         if number:
             styled(document.add_paragraph("Continued"), "Note").paragraph_format.keep_with_next = True
         _add_table(document, part, fill, has_note)
+
+
+def _length(text: str) -> float:
+    """In the width of a digit."""
+    return len(text) - 0.45 * len(NARROW.findall(text)) + 0.5 * len(WIDE.findall(text))
 
 
 def _parts(columns: list[Column]) -> Iterator[list[Column]]:

@@ -75,10 +75,10 @@ def _blocks(example: Example, goal: Goal, names: Mapping[str, str]) -> Iterator[
     titles = [names.get(name, name) for name in space.names]
     counts = changed(found.subject, found.points).sum(axis=0)
     moved = np.flatnonzero(counts).tolist()
-    now = "; ".join(f"{titles[at]} {wording.value_text(space, at, found.subject[at])}" for at in moved)
+    now = "; ".join(f"{titles[at]} = {wording.value_text(space, at, found.subject[at])}" for at in moved)
     lines = [
         "; ".join(
-            f"{titles[one.feature]} {one.value}" + f" ({one.difference})" * bool(one.difference)
+            f"{titles[one.feature]} = {one.value}" + f" ({one.difference})" * bool(one.difference)
             for one in line
         )
         for line in changes
