@@ -116,7 +116,7 @@ def explain_examples(progress: Progress, *, analysis_id: int) -> Outcome:
         raise InputError(
             "The model predicts no subject outside the desired class correctly. Choose the rows."
         )
-    examples = []
+    examples: list[Example] = []
     for row in rows:
         progress(len(examples) / len(rows), f"row {row + 1}")
         stored_row = load_row(store.models.scope, row)

@@ -115,7 +115,7 @@ class Writer:
         pieces = element.xpath(".//text() | .//br | .//img | ./p[position() > 1]")
         at_start = True
         for piece in pieces:
-            if isinstance(piece, str):
+            if not isinstance(piece, HtmlElement):
                 text = piece if keeps_lines else re.sub(r"[ \t\r\n]+", " ", piece)
                 text = MINUS.sub("\N{MINUS SIGN}", text.lstrip(" ") if at_start else text)
                 at_start &= not text
