@@ -4,6 +4,18 @@ dice-ml is not a dependency. Install it apart, and name that interpreter:
 
     python -m venv ../dice-venv && ../dice-venv/bin/pip install dice-ml
     python -m benchmarks.counterfactuals --data FOLDER --dice-python ../dice-venv/bin/python
+
+Both sides query the first fold's Gaussian process, and explain its first 30 held-out rows that are predicted
+otherwise and have no missing value, which dice-ml cannot take. Training and set-up are not timed. dice-ml
+runs without post-hoc sparsity, and a row is abandoned after 2 CPU seconds, since its genetic method can loop
+for ever.
+
+The criteria are means over each row's distinct valid counterfactuals. Distance sums the changes, with numbers
+in median absolute deviations and another category as 1. Diversity is the mean distance between them.
+Implausibility is the mean distance to the five nearest training rows of the desired class.
+
+Our selection weights were chosen on the first four tables with fold seeds 0 to 3 and checked on seed 4; the
+published figures use seed 5. The rules for plausible values were checked on all six tables.
 """
 
 import argparse

@@ -2,6 +2,9 @@
 
 Each table is trained on a few seeds. Each audit then draws new controls and new votes of three
 simulated experts on every row. The estimate sees only the votes that were given when the survey ended.
+
+Errors are planted in up to 2,000 rows of the clean tables: `uniform` changes 10% of the labels, and `missed`
+gives 20% of each smaller class to the largest. Parts have 30 items.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,11 @@
-"""Simulated panels: three votes on every row, and what is known of them when a survey stops."""
+"""Simulated panels: three votes on every row, and what is known of them when a survey stops.
+
+perfect    gives the true label
+85%        gives the true label 85% of the time, independently
+hard       60% of the time on about a quarter of the rows, the same for all three experts, and else 95%
+replayed   gives the vote of one of the row's real raters, drawn at random; triage has none
+one-grade  is right 70% of the time. On an ordered label, it and `hard` slip by one grade
+"""
 
 from dataclasses import dataclass
 from pathlib import Path

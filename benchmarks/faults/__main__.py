@@ -1,6 +1,11 @@
 """Put whole audits through faults, and check that each ends as an undisturbed one does.
 
 Every trial is one run on a small synthetic table, with simulated experts answering over HTTP.
+
+A fault counts only if it caught a running fold or made an answer fail. The crashing job and the deletion must
+make none fail, and count only if answers came in meanwhile. Leases and sweeps are shortened, and killed
+services are restarted as a service manager would. The seed fixes the order and the intended moment of the
+faults, but not the operating system's timing.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """Time saving an answer and getting the next item, in labelaudit and in Label Studio by turns.
 
 Both serve the same rows from SQLite, as they start by default, and every request is a fresh connection.
+
+labelaudit saves the answer and renders the next item in one request. Label Studio takes two API requests,
+submit and next task, and runs on loopback with analytics, version checks and Sentry off.
 """
 
 import time

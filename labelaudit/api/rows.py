@@ -31,7 +31,8 @@ Asked = create_model("RowQuery", __base__=Schema, **{one.name: _parameter(one) f
 
 @router.get("/runs/{run_id}/rows", response=RowList)
 def list_rows(request: SignedInRequest, run_id: int, query: Query[Asked]) -> RowList:  # type: ignore[valid-type]
-    """Fifty rows a page. The first request has the rows prepared, and gets 409 until they are."""
+    """Fifty rows a page. The first request has the rows prepared, and gets 409 until they are.
+    A proxy may log the `search`."""
     from labelaudit.audits.rows import listing
 
     ledger = _ledger(get_run(request, run_id))

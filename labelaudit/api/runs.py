@@ -34,6 +34,7 @@ STEERING = {
 @router.post("/datasets/{dataset_id}/runs", response={201: schemas.RunStatus})
 def launch_run(request: SignedInRequest, dataset_id: int, options: Body[schemas.LaunchBody]) -> Status:
     """Train, flag and open the survey. Scoring follows by itself after the last answer.
+    An unknown username invites a new expert.
     While a run with the same settings is under way, you get that one, so the request is safe to repeat."""
     dataset = get_dataset(request, dataset_id)
     if dataset.roles is None:

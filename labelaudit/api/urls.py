@@ -18,7 +18,11 @@ from pipelines.errors import InputError
 
 DESCRIPTION = """\
 Upload a table, confirm its columns, launch a run, follow it, and fetch its results and exports.
-Make a token under your name in the top bar, on the tab *API tokens*."""
+Make a token under your name in the top bar, on the tab *API tokens*. The API takes no cookies.
+
+A dataset's `state` is `reading`, then `read`, then `confirmed`. It is `failed` with an `error`, or `question`
+if the file can be read in several ways. A run's is `training`, perhaps `approval`, then `reviewing`,
+`scoring` and `done`, or else `failed` or `cancelled`. An undefined score is null."""
 
 
 class Token(HttpBearer):

@@ -1,5 +1,8 @@
 """Print the whole access log as CSV, oldest line first.
-Run it with the server's LABELAUDIT_HOME and DATABASE_URL."""
+Run it with the server's LABELAUDIT_HOME and DATABASE_URL.
+
+Its columns are time (UTC), actor (empty for a visitor, the mail job or a command), action, detail (the page
+or file), person (whose account it concerns), dataset (its number), owner (at the time) and address (IP)."""
 
 import sys
 from argparse import ArgumentParser, Namespace
