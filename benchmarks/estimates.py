@@ -68,9 +68,16 @@ def covers(interval: Interval, truth: np.ndarray) -> np.ndarray:
     return (interval.low - 1e-9 <= truth) & (truth <= interval.high + 1e-9)
 
 
-def audit(case: Trained, panel: Panel, effort: Effort, endings: Sequence[str], seed: int) -> Iterator[dict]:
+def audit(
+    case: Trained,
+    panel: Panel,
+    effort: Effort,
+    endings: Sequence[str],
+    seed: int,
+    earlier: np.ndarray | None = None,
+) -> Iterator[dict]:
     label, held_out, random = case.label, case.flags.probabilities, np.random.default_rng([seed, 3])
-    selection, labels = select_rows([label], [case.flags], effort, seed, part_size=PART_SIZE), panel.labels
+    selection, labels = select_rows([label], [case.flags], effort, seed, earlier, PART_SIZE), panel.labels
 
     def scorer(codes: np.ndarray) -> Scorer:
         return Scorer(held_out, one_hot(codes, len(label.classes)), label.positive)

@@ -61,9 +61,8 @@ def _scale(label: LabelColumn, medians: int) -> str:
 def carried_sentences(run: Run) -> Iterator[str]:
     if not (counts := run.rounds()[0].carried) or not counts.fates:
         return
-    sources = [
-        f"version{'s' * (len(counts.versions) > 1)} {', '.join(map(str, counts.versions))} of the dataset"
-    ] * bool(counts.versions)
+    numbers = ", ".join(map(str, counts.versions))
+    sources = [f"version{'s' * (len(counts.versions) > 1)} {numbers} of the dataset"] * bool(numbers)
     sources += ["the trace of an earlier audit in an uploaded file"] * bool(counts.from_trace)
     if counts.carried:
         yield (

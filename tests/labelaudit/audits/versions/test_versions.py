@@ -95,6 +95,7 @@ def exported(run, name):
     )
 
 
+@pytest.mark.long
 def test_a_version_with_a_third_more_rows_asks_about_no_decided_row(
     client, owner, colleague, upload, launch, answer, run_jobs
 ):
