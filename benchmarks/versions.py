@@ -16,6 +16,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from benchmarks.estimates import PANELS, audit, new_panel
 from benchmarks.panels import vote_shares
@@ -87,15 +89,20 @@ def audits(data: Path, name: str, count: int) -> Iterator[dict]:
                 yield {"table": name, "panel": kind, "carried": settled.sum()} | line
 
 
+def as_csv(frame: pd.DataFrame) -> bytes:
+    csv.write_csv(pa.table(frame.reset_index(drop=True)), written := pa.BufferOutputStream())
+    return written.getvalue().to_pybytes()
+
+
 def time_matching(rows: int) -> None:
     """Twenty numbers, a category and an id. Version 2 is shuffled, and saved with decimal commas."""
     random = np.random.default_rng(0)
     whole = pd.DataFrame(random.normal(50, 10, (rows, 20)).round(2)).add_prefix("x")
     whole = whole.assign(id=[f"P{n:07}" for n in range(rows)], site=random.choice(["north", "south"], rows))
     whole["label"] = random.choice(["a", "b"], rows)
-    old = read_table(whole.head(rows * 3 // 4).to_csv(index=False).encode())
+    old = read_table(as_csv(whole.head(rows * 3 // 4)))
     whole.loc[::100, "x0"] += 1
-    new = read_table(whole.sample(frac=1, random_state=0).to_csv(index=False, sep=";", decimal=",").encode())
+    new = read_table(as_csv(whole.sample(frac=1, random_state=0)).translate(bytes.maketrans(b",.", b";,")))
     decided = whole["label"].head(len(old)).sample(min(20_000, len(old)), random_state=0)
     start = time.process_time()
     decisions = decisions_in(new, old, whole["label"].to_numpy(), decided)

@@ -161,7 +161,7 @@ def test_a_fingerprint_of_many_columns_is_short_and_notices_a_copied_trace():
 def test_a_trace_without_fingerprints_still_shows_an_edited_label():
     traced = table_of(
         "x,y,y (given),y (source),y (votes)\n"
-        "1,b,a,changed by both experts,e: b; f: b\n"
+        "1,b,a, changed by both experts,e: b; f: b\n"
         "2,a,a,changed by tiebreak,e: a; f: b; g (tiebreaker): b\n"
         "3,c,a,changed by both experts,e: b; f: b\n"
         "4,b,a,confirmed by both experts,e: a; f: a\n"
