@@ -24,6 +24,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField("imageset", "id_columns", models.JSONField(default=list), preserve_default=False),
-        migrations.RunPython(list_ids),
+        migrations.RunPython(list_ids, migrations.RunPython.noop),
         migrations.RemoveField("imageset", "id_column"),
     ]

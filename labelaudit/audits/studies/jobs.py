@@ -34,10 +34,9 @@ def prepare_study(progress: Progress, *, analysis_id: int) -> Outcome:
 
 def run_study_step(progress: Progress, *, analysis_id: int, step: str) -> Outcome:
     study = Analysis.objects.get(pk=analysis_id)
-    key = "-".join(step.split("-")[:2])  # a job that 0.1.0 stored also names a method
-    task = study.request.steps[key]
+    task = study.request.steps[step]
     outputs = run_steps([task], {task.labels: _design(study, task.labels)}, StudySettings(), 1, progress)
-    return Outcome({f"{key}.npz": pack_arrays(outputs[task.key])})
+    return Outcome({f"{step}.npz": pack_arrays(outputs[task.key])})
 
 
 def summarise_study(progress: Progress, *, analysis_id: int) -> Outcome:

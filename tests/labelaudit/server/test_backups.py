@@ -8,6 +8,7 @@ from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
 from django.core.management import call_command
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from labelaudit.accounts.models import User
@@ -108,3 +109,9 @@ def test_a_database_from_a_newer_release_is_refused():
     StoredFormat.objects.create(version=schema.FORMAT_VERSION + 1)
     with pytest.raises(InputError, match="newer release"):
         schema.migrate()
+
+
+def test_a_restore_can_undo_every_migration_since_the_first_release():
+    migrations = MigrationLoader(None).disk_migrations
+    one_way = {key for key, each in migrations.items() if not all(op.reversible for op in each.operations)}
+    assert {key for key in one_way if key[0] in backups.SAVED_APPS} == {("jobs", "0002_format_version")}

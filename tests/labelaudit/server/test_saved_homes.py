@@ -11,6 +11,7 @@ import pytest
 
 from labelaudit.accounts.models import User
 from labelaudit.audits.models import Analysis, Run
+from labelaudit.jobs.execution import follow_up
 from labelaudit.jobs.models import Job
 from labelaudit.server.backups import restore
 from tests.labelaudit.server.losses import losses
@@ -89,6 +90,7 @@ def do_waiting_work(run_jobs):
     running = Analysis.objects.filter(state=Analysis.State.RUNNING)
     stopped_before, under_way = set(stopped.all()), [analysis.pk for analysis in running.all()]
     assert under_way and Job.objects.filter(state=Job.State.WAITING).exists()
+    follow_up(Job.objects.all())  # as a worker's first sweep does
     run_jobs()
     assert set(Job.objects.exclude(state=Job.State.DONE)) == stopped_before
     assert {Analysis.objects.get(pk=pk).state for pk in under_way} == {Analysis.State.DONE}

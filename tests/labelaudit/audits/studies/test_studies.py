@@ -1,13 +1,16 @@
 import io
 import re
 from functools import partial
+from importlib import import_module
 
 import pandas as pd
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.studies import jobs
+from labelaudit.jobs.execution import attempt, claim_next, follow_up
 from labelaudit.jobs.models import Job
 from labelaudit.jobs.queue import enqueue
 from pipelines.explain.importance.settings import StudySettings
@@ -71,12 +74,21 @@ def test_a_study_that_cannot_be_done_says_why(client, start, make_dataset, examp
     assert Job.objects.filter(scope=dataset.analyses.get().scope).count() == 1
 
 
-def test_a_stored_job_for_one_method_does_the_whole_classifier(client, start, dataset, run_jobs):
+@pytest.mark.parametrize(
+    ("kind", "key", "params"),
+    [("study-step", "given-tree-lime", {"step": "given-tree-lime"}), ("study-summary", "study-summary", {})],
+)
+def test_a_study_that_the_first_release_left_under_way_finishes(
+    client, start, dataset, run_jobs, kind, key, params
+):
     page = start(dataset).url
     study = dataset.analyses.get(kind="study")
-    enqueue(
-        study.scope, "study-step", "given-tree-lime", {"analysis_id": study.pk, "step": "given-tree-lime"}, ""
-    )
+    attempt(claim_next("heavy", "tests"))
+    Job.objects.filter(kind="study-step").delete()
+    enqueue(study.scope, kind, key, {"analysis_id": study.pk, **params})
+
+    import_module("labelaudit.jobs.migrations.0007_study_steps").plan_studies_anew(apps, None)
+    follow_up(Job.objects.all())  # as a worker's first sweep does
     run_jobs()
     assert not Job.objects.exclude(state=Job.State.DONE)
     assert "Do the two methods agree?" in client.get(page).text
