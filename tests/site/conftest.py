@@ -15,7 +15,7 @@ from labelaudit.audits.datasets.actions import attach_images
 from labelaudit.audits.datasets.changes import changes_of
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.requests import Models
-from labelaudit.audits.results.actions import request_bundle
+from labelaudit.audits.results.actions import request_bundle, word_report
 from labelaudit.audits.rows.actions import row_index
 from labelaudit.audits.runs.actions import end_pilot
 from labelaudit.audits.runs.briefing import Briefing
@@ -71,6 +71,7 @@ def site(earlier_version, dataset, example, owner, colleague, experts, launch, a
     study = start_study(dataset, owner, None, "hyperkyphosis", ["tree"], "")
     start(finished, Models(0))
     request_bundle(finished, owner)
+    word_report(finished)
     row_index(finished)
     changes_of(dataset)
     run_jobs()
