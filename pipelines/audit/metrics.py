@@ -45,7 +45,7 @@ class Scorer:
             labels * self._precision,
             labels * self._ranks,
         )
-        self.totals = np.array([part.sum(axis=0) for part in parts])
+        self.totals = np.array([np.einsum("ij->j", part) for part in parts])  # quicker than sum
 
     def _rank(self, scores: np.ndarray, code: int) -> None:
         labels = self.labels[:, code]

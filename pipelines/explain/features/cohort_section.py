@@ -40,7 +40,7 @@ def cohort_section(
 
     blocks: list[str | Listing | Chart] = [_scope(review, subjects), cohort_listing(*table)]
     blocks += _placeholders(features, plain, rows)
-    if described and subjects is not None and len(np.unique(subjects[rows])) < len(rows):
+    if described and subjects is not None and np.bincount(subjects[rows]).max() > 1:
         blocks += [
             "Below, each subject counts once, with the first of their audited rows in the file. That is "
             "their first visit only if the file is in the order of time.",

@@ -53,8 +53,8 @@ def cohort_listing(
     classes = {name: places for name, places in classes.items() if len(places)}
     members = {"": np.arange(len(rows))} | (classes if len(classes) <= MOST_LISTED else {})
     sizes = [_totals("Subjects" if one_each else "Rows", [len(each) for each in members.values()])]
-    if subjects is not None and len(np.unique(subjects)) < len(rows):
-        sizes.append(_totals("Subjects", [len(np.unique(subjects[each])) for each in members.values()]))
+    if subjects is not None and _distinct(subjects) < len(rows):
+        sizes.append(_totals("Subjects", [_distinct(subjects[each]) for each in members.values()]))
     described = []
     for _, together in groupby(variables, lambda each: (each.question, "" if each.question else each.column)):
         columns = {each: features[each.column].iloc[rows] for each in together}
@@ -80,6 +80,10 @@ def cohort_listing(
         _caption(len(described), len(classes)),
         pd.DataFrame(data, columns=COLUMNS),
     )
+
+
+def _distinct(subjects: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(subjects)))
 
 
 def _caption(features: int, classes: int) -> str:
