@@ -72,7 +72,11 @@ def cohort_listing(
         for entry in entries
         for name, figures in zip(members, entry.figures, strict=False)
     ]
-    title = "Characteristics" + " by corrected class" * (len(headings) > 1) + ", one row a subject" * one_each
+    title = (
+        "Characteristics"
+        + f" by {label.name} (corrected)" * (len(headings) > 1)
+        + ", one row a subject" * one_each
+    )
     return Listing(
         "characteristics" + "-first-row" * one_each,
         title,

@@ -60,11 +60,9 @@ def _contrasts(values: pd.Series, subjects: np.ndarray | None) -> list[tuple[flo
         if low == high:
             high = values[values != low].quantile(0.5, interpolation="nearest")
         return [(min(low, high), max(low, high))]
-    if len(levels) > 2:
-        commonest = values.value_counts()[levels].idxmax()
-        levels = sorted(levels, key=lambda level: level != commonest)
-    codes = levels if values.dtype == float else values.cat.categories.get_indexer(levels)
-    return [(codes[0], code) for code in codes[1:]]
+    codes = np.array(levels, float) if values.dtype == float else values.cat.categories.get_indexer(levels)
+    reference = values.value_counts()[levels].argmax() if len(levels) > 2 else 0
+    return [(codes[reference], code) for code in codes if code != codes[reference]]
 
 
 def odds_ratio_blocks(

@@ -94,7 +94,7 @@ def test_a_comparison_and_a_second_round_build_on_the_first(
     for name in ("compare", "report"):
         assert "Run 2 did worse than Run 1" in visit(name, finished_run).text
         assert "Odds ratios for hyperkyphosis" in visit(name, finished_run).text
-    assert "Characteristics by corrected class" in visit("results_cohort", finished_run).text
+    assert "Characteristics by hyperkyphosis (corrected)" in visit("results_cohort", finished_run).text
 
     second = launch.start_next_round(finished_run, owner)
     run_jobs()
