@@ -92,7 +92,7 @@ class DatasetDetail(DatasetSummary):
 class Changes(Schema):
     state: str = Field(description="`running`, `done`, `failed` or `cancelled`.")
     error: str = ""
-    obstacle: str = Field("", description="What keeps this version from being launched now.")
+    obstacle: str = Field(description="What keeps this version from being launched now.")
     differences: Differences | None = None
     carried: CarriedCounts | None = None
 

@@ -38,7 +38,7 @@ def show_changes(request: SignedInRequest, dataset_id: int) -> schemas.Changes:
     if dataset.roles is None:
         raise HttpError(409, "The dataset's columns are not confirmed yet. Ask for the dataset to see why.")
     if not dataset.has_history:
-        return schemas.Changes(state="done")
+        return schemas.Changes(state="done", obstacle="")
     comparison = changes_of(dataset)
     found = files.changes_for(comparison, request.user)
     known = vars(found) if found else {}

@@ -44,15 +44,17 @@ def compare(
         for row in cells.get(there, [])[: max(1, EXAMPLES // max(len(cells), 1))]
         if not new.about(there).is_identifier
     ]
-    rows = RowChanges(
-        *map(len, ids.values()),
+    changes = RowChanges(
+        new=len(ids["new"]),
+        changed=len(ids["changed"]),
+        gone=len(ids["gone"]),
         same=len(new) - len(ids["new"]) - len(ids["changed"]),
         cells=sorted(((name, len(each)) for name, each in cells.items()), key=lambda pair: -pair[1]),
         new_ids=ids["new"].head(EXAMPLES).tolist(),
         gone_ids=ids["gone"].head(EXAMPLES).tolist(),
         examples=examples[:EXAMPLES],
     )
-    return Differences(added, dropped, rows), lines
+    return Differences(added, dropped, changes), lines
 
 
 def _changed_rows(old: Table, name: str, new: Table, there: str, origins: np.ndarray) -> np.ndarray:

@@ -28,8 +28,9 @@ def carry_into(dataset: Dataset, table: Table, roles: Roles, labels: Sequence[La
         one for version in dataset.earlier_versions() for one in decisions_for(version, table, roles)
     ]
     decisions = sorted([*decisions, *inherited(dataset)], key=lambda one: (one.version, one.run))
-    # The versions know more than a trace of them, such as a later consensus, so they come last.
-    decisions = [*(one for name in roles.labels for one in read_trace(table, name)), *decisions]
+    if traced := [one for name in roles.labels for one in read_trace(table, name)]:
+        # It stands in for versions without an id. The others know more, such as a later consensus.
+        decisions = traced + [one for one in decisions if one.row != UNMATCHED]
     with ExitStack() as stack:
         digests = None
         if any(one.seen and one.seen.images for one in decisions):

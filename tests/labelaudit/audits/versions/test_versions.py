@@ -339,3 +339,13 @@ def test_a_decision_on_other_visits_needs_the_same_visits(upload, follow, launch
     assert changes(follow(first, table)).carried.carried == 1
     table.loc[(decided + 29) % OLD_ROWS, "pulse"] = 180
     assert changes(follow(first, table)).carried.count(Fate.VISITS) == 1
+
+
+@pytest.mark.long
+def test_without_an_id_a_traced_table_is_the_next_version(upload, follow, launch, answer, changes):
+    first = upload(OLD, ROLES | {"patient": ColumnChange(role="ignored")})
+    run = answer(launch(first, controls=2, budget=2), TRUTH)
+    assert changes(follow(first, TABLE)).carried.reasons == [("There is no row id to find the row by", 4)]
+    grown = pd.concat([exported(run, "traced.csv"), TABLE.iloc[OLD_ROWS:].astype(str)])
+    carried = changes(follow(first, grown)).carried
+    assert (carried.settled_rows, carried.not_carried) == (4, 0)
