@@ -17,7 +17,7 @@ from benchmarks.data_folder import data_parser
 from benchmarks.planting import DEFAULT_RATES, Case, clean_table, plant, rated_case
 from pipelines.audit.settings import METHODS
 
-RATED = ("income94", "leaves6", "lidc_nodules", "music_genre")
+RATED = ("colon_polyps", "income94", "labelme_features", "leaves6", "lidc_nodules", "music_genre", "triage")
 
 
 def cases(data: Path, noise: str, rate: float | None, rows: int, seed: int) -> Iterator[Case]:

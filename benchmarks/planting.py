@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-DEFAULT_RATES = {"uniform": 0.1, "missed": 0.2, "adjacent": 0.15, "none": 0.0}
+DEFAULT_RATES = {"uniform": 0.1, "missed": 0.2, "overcalled": 0.15, "adjacent": 0.15, "none": 0.0}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ def plant(
 
     uniform: a share `rate` goes to any other class. adjacent: it goes to the next class only.
     missed: that share of each smaller class goes to the largest, and 2% of the largest goes elsewhere.
+    overcalled: the same, but into the second largest.
     """
     rate = DEFAULT_RATES[noise] if rate is None else rate
     distinct = table.drop_duplicates().dropna(axis="columns", how="all")
@@ -37,8 +38,8 @@ def plant(
     shifts, draws = random.integers(1, len(classes), len(codes)), random.random(len(codes))
     mistaken = (codes + (1 if noise == "adjacent" else shifts)) % len(classes)
     rates = np.full(len(codes), rate)
-    if noise == "missed":
-        common = np.bincount(codes).argmax()
+    if noise in ("missed", "overcalled"):
+        common = np.argsort(-np.bincount(codes), kind="stable")[int(noise == "overcalled")]
         mistaken[codes != common] = common
         rates[codes == common] = 0.02
     given = classes[np.where(draws < rates, mistaken, codes)]

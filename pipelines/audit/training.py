@@ -39,7 +39,7 @@ def train_fold(
         features = data.features
         if encoder := settings.input.fit(features[train]):
             features = encoder.transform(features)
-        rows = TrainingRows.of(features, label.all_codes, len(label.classes), data.groups, train)
+        rows = TrainingRows.of(features, label.all_codes, len(label.classes), data.groups, train, label.ranks)
         held_out = rows.columns.to_matrix(features[test])
         if data.contents:
             fold_rows = ContentFold(data, method, rows, np.flatnonzero(train), np.flatnonzero(test), held_out)
@@ -62,6 +62,7 @@ def fit_predictor(
     n_classes: int,
     settings: AuditSettings,
     groups: np.ndarray | None = None,
+    ranks: np.ndarray | None = None,
 ) -> Predictor:
     """The model that a fold would train on these rows. Rows without a label are left out."""
     labelled = codes != NO_LABEL
@@ -70,5 +71,7 @@ def fit_predictor(
     with single_threaded():
         encoder = settings.input.fit(features[labelled])
         encoded = encoder.transform(features) if encoder else features
-        predictor = method_of(settings).fit(TrainingRows.of(encoded, codes, n_classes, groups, labelled))
+        predictor = method_of(settings).fit(
+            TrainingRows.of(encoded, codes, n_classes, groups, labelled, ranks)
+        )
     return replace(predictor, columns=Columns.of(features), encoder=encoder)

@@ -60,12 +60,13 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
         *,
         groups: np.ndarray | None = None,
         weights: np.ndarray | None = None,
-        parents: np.ndarray | None = None,
+        synthetic: int = 0,
+        ranks: np.ndarray | None = None,
     ) -> Self:
         """Rows of one of the `groups` are held out together. `weights` multiply the log-likelihood.
 
-        With `parents`, the last `len(parents)` rows are synthetic, each made from the two rows it names.
-        They teach neither the kernel nor the calibration, and `groups` does not cover them.
+        The last `synthetic` rows teach neither the kernel nor the calibration, and `groups` does not cover
+        them. `ranks` are the classes' places on a scale, negative if off it.
         """
         rows, labels = validate_data(self, X, y, dtype=np.float32)
         check_classification_targets(labels)
@@ -80,43 +81,43 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
             self.posterior_ = _fit_unit_kernel(rows, targets)
             return self
 
-        parents = np.empty((0, 2), int) if parents is None else parents
         weights = np.ones(len(rows)) if weights is None else weights
-        real = len(rows) - len(parents)
+        real = len(rows) - synthetic
         units = np.arange(real) if groups is None else np.unique(groups, return_inverse=True)[1]
         kernel = self.kernel or Kernel("rbf", np.ones(rows.shape[1]))
         many = len(self.classes_) > FEW_CLASSES
         if self.learn_length_scales and self.kernel is None and many:
             few = kernel_rows(codes[:real], rng)
-            renumbered = np.unique(codes[few], return_inverse=True)[1]
-            kernel = learn_kernel(rows[few], renumbered, deal_blocks(units[few], 4, rng))
+            their_targets = one_hot[np.ix_(few, np.unique(codes[few]))]
+            kernel = learn_kernel(rows[few], their_targets, deal_blocks(units[few], 4, rng))
         elif self.learn_length_scales and self.kernel is None:
             cases = units * len(self.classes_) + codes[:real]
-            kernel = learn_kernel(rows, codes[:real], deal_blocks(cases, 4 if real < 20_000 else 2, rng))
+            blocks = deal_blocks(cases, 4 if real < 20_000 else 2, rng)
+            indicators = _steps(ranks)[codes] if ranks is not None and np.sum(ranks >= 0) > 2 else targets
+            kernel = learn_kernel(rows, indicators, blocks)
 
-        held_out = np.zeros((len(rows), 0), bool)
+        held_out = np.zeros((real, 0), bool)
         if exact or real < ROWS_TOO_MANY_TO_OVERFIT * self.n_inducing:
             inner = split_units(codes[:real], units, CALIBRATION_FOLDS, rng)
             held_out = inner[:, None] == np.arange(CALIBRATION_FOLDS if exact else 1)
-            held_out = np.vstack([held_out, held_out[parents].any(axis=1)])
         share = np.average(targets, axis=0, weights=weights)
         offsets = np.full(len(share), -STEEPNESS) if many else np.log(share / (1 - share))
         rows = kernel.stretch(rows)
         points = rows if exact else rows[rng.permutation(len(rows))[: self.n_inducing]]
-        kept = np.column_stack([weights, weights[:, None] * ~held_out])
+        # Synthetic rows would give their parents away, so in calibrating, a class's real rows stand for them.
+        restored = (np.bincount(codes, weights) / np.bincount(codes[:real]))[codes[:real]]
+        kept = np.column_stack([weights, np.pad(restored[:, None] * ~held_out, ((0, synthetic), (0, 0)))])
         if many:
             coefficients = regression_modes(kernel, rows, points, targets, kept)
         else:
             coefficients = _modes(kernel, rows, points, targets, kept, offsets)
 
-        checked = np.flatnonzero(held_out[:real].any(axis=1)) if held_out.size else np.arange(real)
+        checked = np.flatnonzero(held_out.any(axis=1)) if held_out.size else np.arange(real)
         checked = rng.permutation(checked)[:CALIBRATION_ROWS]
         means = np.tensordot(kernel.between(rows[checked], points), coefficients, 1)
         fit_without = held_out[checked] @ np.arange(1, kept.shape[1])
-        # A class's real rows stand for its synthetic ones too.
-        restored = np.bincount(codes, weights) / np.bincount(codes[:real])
         calibration = fit_calibration(
-            means[np.arange(len(checked)), fit_without] + offsets, codes[checked], restored[codes[checked]]
+            means[np.arange(len(checked)), fit_without] + offsets, codes[checked], restored[checked]
         )
         self.posterior_ = Posterior(kernel, points, coefficients[:, 0].copy(), offsets, calibration)
         return self
@@ -129,6 +130,12 @@ class GaussianProcessClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+
+def _steps(ranks: np.ndarray) -> np.ndarray:
+    """For each class, which grades it exceeds, and which class off the scale it is."""
+    exceeds = ranks[:, None] > np.unique(ranks[ranks >= 0])[:-1]
+    return np.hstack([exceeds, np.eye(len(ranks), dtype=bool)[:, ranks < 0]]).astype(np.float32)
 
 
 def _modes(

@@ -17,12 +17,10 @@ SPREAD = 1.0  # prior standard deviation of a log length scale around their comm
 AMPLITUDE_RANGE = (0.05, 100.0)
 
 
-def learn_kernel(rows: np.ndarray, codes: np.ndarray, blocks: list[np.ndarray]) -> Kernel:
-    """`blocks` holds the row numbers of each block."""
+def learn_kernel(rows: np.ndarray, indicators: np.ndarray, blocks: list[np.ndarray]) -> Kernel:
+    """`indicators` say what each row's class is. `blocks` holds the row numbers of each block."""
     used = np.concatenate(blocks)
-    one_hot = np.eye(codes.max() + 1, dtype=np.float32)[codes[used]]
-    if one_hot.shape[1] == 2:
-        one_hot = one_hot[:, 1:]
+    one_hot = indicators[used]
     variance = max(float(one_hot.var(axis=0).mean()), 1e-3)
     targets = (one_hot - one_hot.mean(axis=0)) / np.float32(np.sqrt(variance))
     sample = rows[used].astype(np.float32)

@@ -15,6 +15,7 @@ class TrainingRows:
     codes: np.ndarray
     n_classes: int
     groups: np.ndarray | None = None
+    ranks: np.ndarray | None = None  # of ordered classes, as in `LabelColumn`
 
     @classmethod
     def of(
@@ -24,9 +25,10 @@ class TrainingRows:
         n_classes: int,
         groups: np.ndarray | None,
         rows: np.ndarray,
+        ranks: np.ndarray | None = None,
     ) -> "TrainingRows":
         columns, groups = Columns.of(features), None if groups is None else groups[rows]
-        return cls(columns, columns.to_matrix(features[rows]), codes[rows], n_classes, groups)
+        return cls(columns, columns.to_matrix(features[rows]), codes[rows], n_classes, groups, ranks)
 
     def take(self, rows: np.ndarray) -> "TrainingRows":
         groups = None if self.groups is None else self.groups[rows]

@@ -23,6 +23,7 @@ from pipelines.audit.findings.ranked_flags import ranked_flags, ranked_flags_sec
 from pipelines.audit.folds import assign_folds
 from pipelines.audit.judgement import flag_labels
 from pipelines.audit.live_yield import live_yield
+from pipelines.audit.settings import AuditSettings
 from pipelines.audit.training import train_fold
 from pipelines.explain.features.odds_ratios import fold_log_odds
 from pipelines.progress import Progress
@@ -50,10 +51,7 @@ def prepare_run(progress: Progress, *, run_id: int) -> Outcome:
 
 def train_one_fold(progress: Progress, *, run_id: int, position: int, training: str, fold: int) -> Outcome:
     run = Run.objects.get(pk=run_id)
-    data, settings = (
-        files.load_data(run),
-        replace(run.settings, input=run.input.with_sources(load_other_table)),
-    )
+    data, settings = files.load_data(run), _with_sources(run)
     label, folds = data.labels[position], files.load_folds(run, position)
     has_odds = run.compared_with_id and run.classifier == "logistic"
     inspect = partial(fold_log_odds, data, label) if has_odds else None
@@ -64,12 +62,12 @@ def train_one_fold(progress: Progress, *, run_id: int, position: int, training: 
 def flag_run(progress: Progress, *, run_id: int) -> Outcome:
     """It also shows the admin what reviewing the flags would cost."""
     run = Run.objects.get(pk=run_id)
-    data, earlier = files.load_data(run), kept_out(run)
+    data, settings, earlier = files.load_data(run), _with_sources(run), kept_out(run)
     stored: dict[str, bytes] = {}
     flags = []
     for position, label in enumerate(data.labels):
         outputs = files.load_fold_outputs(run, position, "plain")
-        flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, run.settings))
+        flags.append(flag_labels(data, label, files.load_folds(run, position), outputs, settings))
         stored |= files.flag_files(position, flags[-1])
     stored |= forecast_files(run, flags, run.controls) | recipe_files(run)
     stored |= section_files("flags-ranked", ranked_flags_section(ranked_flags(data, flags, earlier)))
@@ -89,3 +87,7 @@ def measure_yield(progress: Progress, *, run_id: int, as_of: str) -> Outcome:
         repeat_share=run.repeat_percent / 100,
     )
     return Outcome(apply=lambda: Run.objects.filter(pk=run_id).update(live_yield=LiveYield(as_of, found)))
+
+
+def _with_sources(run: Run) -> AuditSettings:
+    return replace(run.settings, input=run.input.with_sources(load_other_table))

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import LabelColumn
+from pipelines.models.companions import companion_probabilities
 from pipelines.models.encoding import Encoding, standard_encoding
 from pipelines.models.predictor import Linear, Model, Predictor
 from pipelines.models.rows import TrainingRows
@@ -53,14 +54,25 @@ class Method(ABC):
             encoding = standard_encoding(rows.matrix, rows.columns.is_categorical)
             width = encoding.transform(rows.matrix[:1]).shape[1]
             return Predictor(rows.columns, encoding, Linear(np.zeros((1, width)), np.zeros(1)), trained)
-        rows = replace(rows, codes=(np.cumsum(trained) - 1)[rows.codes])
+        ranks = None if rows.ranks is None else rows.ranks[trained]
+        rows = replace(rows, codes=(np.cumsum(trained) - 1)[rows.codes], ranks=ranks)
         return Predictor(rows.columns, *self._fit(rows, like), trained)
+
+    @property
+    def blends(self) -> bool:
+        """Whether further models than the classifier have a say in the flags."""
+        return False
 
     def companions(
         self, rows: TrainingRows, held_out: np.ndarray, fitted: Predictor
     ) -> dict[str, np.ndarray]:
         """Further models' held-out probabilities, which only `judge` uses."""
-        return {}
+        table_rows = len(rows.codes) + len(held_out)
+        return (
+            companion_probabilities(rows, held_out, fitted, table_rows, self.settings.seed)
+            if self.blends
+            else {}
+        )
 
     @abstractmethod
     def judge(

@@ -8,7 +8,6 @@ from pipelines.audit.methods.method import Method, Verdicts
 from pipelines.audit.methods.suspicion import assess_labels
 from pipelines.audit.settings import FOLDS
 from pipelines.labelled import LabelColumn
-from pipelines.models.companions import companion_probabilities
 from pipelines.models.encoding import Encoding, robust_encoding
 from pipelines.models.gaussian_process import GaussianProcessClassifier
 from pipelines.models.identical import identical_rows, join_identical
@@ -68,17 +67,15 @@ class Tuned(Method):
             random_state=seed,
         )
         units = self.units(pd.DataFrame(rows.matrix, copy=False), rows.groups)
-        process.fit(design, resampled.codes, groups=units, weights=weights, parents=resampled.parents)
+        synthetic = len(design) - len(rows.codes)
+        process.fit(
+            design, resampled.codes, groups=units, weights=weights, synthetic=synthetic, ranks=rows.ranks
+        )
         return encoding, process.posterior_
 
-    def companions(
-        self, rows: TrainingRows, held_out: np.ndarray, fitted: Predictor
-    ) -> dict[str, np.ndarray]:
-        if self.settings.classifier != "gp":
-            return {}
-        return companion_probabilities(
-            rows, held_out, fitted, len(rows.codes) + len(held_out), self.settings.seed
-        )
+    @property
+    def blends(self) -> bool:
+        return self.settings.classifier == "gp"
 
     def judge(
         self,
@@ -89,17 +86,13 @@ class Tuned(Method):
         learned: np.ndarray,
     ) -> Verdicts:
         codes = label.codes
-        suspicion = assess_labels(members, codes, self.settings.seed)
-        judged = learned[codes] & informed
-        disputed = cleanlab_issues(codes, suspicion.blended)
-        flagged = judged & (
-            (disputed & (suspicion.chance > WORTH_REVIEW)) | (suspicion.chance > ALWAYS_REVIEW)
-        )
-        chance = np.where(judged, suspicion.chance, suspicion.chance.mean())
+        suspicion = assess_labels(members, label, self.settings.seed)
+        disputed = cleanlab_issues(codes, suspicion.blended) & (suspicion.chance > WORTH_REVIEW)
+        flagged = informed & learned[codes] & (disputed | (suspicion.slipped > ALWAYS_REVIEW))
+        chance = np.where(learned[codes], suspicion.chance, suspicion.chance.mean())
+        alternative = np.where(np.eye(len(learned), dtype=bool)[codes], -1, suspicion.blended).argmax(axis=1)
         warning = (
             f"The model predicts {label.name!r} no better than chance, so nothing is flagged. That does not "
             "show that the labels are right: add rows, or features that bear on the label."
         )
-        return Verdicts(
-            chance, flagged, np.where(flagged, suspicion.alternative, codes), "" if informed else warning
-        )
+        return Verdicts(chance, flagged, np.where(flagged, alternative, codes), "" if informed else warning)

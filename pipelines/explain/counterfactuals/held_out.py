@@ -33,7 +33,7 @@ def fit_folds(
 
 def fit_final(data: LabelledData, label: LabelColumn, settings: AuditSettings) -> Predictor:
     """The model for new subjects: trained on every labelled row."""
-    return fit_predictor(data.features, label.codes, len(label.classes), settings, data.groups)
+    return fit_predictor(data.features, label.codes, len(label.classes), settings, data.groups, label.ranks)
 
 
 def model_of_rows(folds: np.ndarray) -> np.ndarray:
