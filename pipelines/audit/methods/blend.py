@@ -13,7 +13,7 @@ from pipelines.tables.limits import FEW_CLASSES
 
 SMALLEST_PROBABILITY = 0.005  # a forest's zero means "rare", not "impossible"
 SMALLEST_OF_MANY = 1e-5  # among hundreds of classes, even a right one is often below the other floor
-WEIGHT_PRECISION = 4.0
+WEIGHT_PRECISION = 15.0
 TYPICAL_NOISE = 0.08
 
 

@@ -17,7 +17,7 @@ from pipelines.labelled import OFF_SCALE, LabelColumn
 RATES = (0.005, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
 ONE_WAY_RATES = (0.1, 0.2, 0.35)
 RETURN_RATES = (0.01, 0.04)  # against the run of one-way errors
-STRAY_RATE = 0.01  # no scheme rules a label out
+STRAY_RATE = 0.03  # no scheme rules a label out
 # Overlapping classes can pass for one-way errors, and a ranking that wrongly assumes them loses much. So they
 # count for half at this log Bayes factor, and soon for nothing below it.
 ONE_WAY_EVIDENCE = 2.0

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.preprocessing import scale
 
 from pipelines.audit.methods.blend import blend
 from pipelines.audit.methods.noise import weigh_slips
@@ -32,11 +34,27 @@ def assess_labels(members: Sequence[np.ndarray], label: LabelColumn, seed: int) 
     """`members` holds each model's held-out probabilities."""
     codes, classes = label.codes, members[0].shape[1]
     sample = np.random.default_rng(seed).permutation(len(codes))[: max(2000, FITTED_CELLS // classes)]
+    if label.order:
+        members = [*members, _by_grade(members, label, sample)]
     odds, blended = blend(members, codes, sample)
     two_way, one_way, weight = weigh_slips(odds, label, sample)
     misjudged = MISJUDGED_AT_MOST * _doubt(blended, codes) ** MISJUDGED_POWER
     slipped = weight * one_way + (1 - weight) * two_way
     return Suspicion((slipped + (1 - weight) * (1 - two_way) * misjudged).clip(0, 1), slipped, blended.T)
+
+
+def _by_grade(members: Sequence[np.ndarray], label: LabelColumn, sample: np.ndarray) -> np.ndarray:
+    """Probabilities from one number, the expected grade, which all grades' rows help to estimate."""
+    order, given = list(label.order or ()), label.codes[sample]
+    expected = [each[:, order] @ label.ranks[order] / (each[:, order].sum(axis=1) + 1e-9) for each in members]
+    scores, graded = scale(np.column_stack(expected)), sample[np.isin(given, order)]
+    if len(graded) == 0 or len(np.unique(given)) < 2:
+        return members[0]
+    grade = scale(LinearRegression().fit(scores[graded], label.ranks[label.codes[graded]]).predict(scores))
+    model = LogisticRegression(C=10, max_iter=1000).fit(grade[sample, None], given)
+    probabilities = np.zeros(members[0].shape)
+    probabilities[:, model.classes_] = model.predict_proba(grade[:, None])
+    return probabilities
 
 
 def _doubt(blended: np.ndarray, codes: np.ndarray) -> np.ndarray:
