@@ -44,7 +44,7 @@ MEMBERS = {
     "learned weights": lambda members: {"mean": np.mean(list(members.values()), axis=0)},
 }
 STAGES: dict[str, Callable[[], AbstractContextManager]] = {
-    "one-way errors": lambda: patch.object(noise, "ONE_WAY_EVIDENCE", np.inf),
+    "one-way errors": lambda: patch.object(noise, "ONE_WAY_EVIDENCE", 1e12),
     "evidence needed for them": lambda: patch.multiple(noise, ONE_WAY_EVIDENCE=0, ONE_WAY_STEEPNESS=1),
     "misjudged cases": lambda: patch.object(suspicion, "MISJUDGED_AT_MOST", 0),
     "raters' habits": lambda: patch.object(suspicion, "HABIT_SPREAD", 0),

@@ -19,8 +19,8 @@ ONE_WAY_RATES = (0.1, 0.2, 0.35)
 RETURN_RATES = (0.01, 0.04)  # against the run of one-way errors
 STRAY_RATE = 0.03  # no scheme rules a label out
 # Overlapping classes can pass for one-way errors, and a ranking that wrongly assumes them loses much. So they
-# count for half at this log Bayes factor, and soon for nothing below it.
-ONE_WAY_EVIDENCE = 2.0
+# count for half at a log Bayes factor of this times the expected error rate, and soon for nothing below it.
+ONE_WAY_EVIDENCE = 6.0
 ONE_WAY_STEEPNESS = 3.0
 
 
@@ -42,10 +42,10 @@ def weigh_slips(odds: np.ndarray, label: LabelColumn, sample: np.ndarray) -> Sli
     classes = len(odds)
     commonest = np.bincount(label.codes).argmax()
     others = 1 - np.eye(classes)
+    true = softmax(odds.take(sample, axis=1), axis=0)
     if label.order:
         near, inward = _neighbours(label, commonest)
     else:
-        true = softmax(odds.take(sample, axis=1), axis=0)
         near, inward = others * (true @ true.T), others * (np.arange(classes) == commonest)
 
     def explain(schemes: list[np.ndarray]) -> Explanation:
@@ -56,7 +56,8 @@ def weigh_slips(odds: np.ndarray, label: LabelColumn, sample: np.ndarray) -> Sli
     back = _shares(near if label.order else others)
     one_way = explain([rate * inward + other * back for rate in ONE_WAY_RATES for other in RETURN_RATES])
     two_way = _average([even, nearby])
-    weight = expit(ONE_WAY_STEEPNESS * (one_way.evidence - two_way.evidence - ONE_WAY_EVIDENCE))
+    needed = ONE_WAY_EVIDENCE * (1 - true.max(axis=0).mean())
+    weight = expit(ONE_WAY_STEEPNESS * (one_way.evidence - two_way.evidence - needed))
     # Without an order, nearness is a guess: good enough to doubt one-way errors, but not to rank by.
     return Slips((two_way if label.order else even).slipped, one_way.slipped, float(weight))
 
