@@ -1,6 +1,8 @@
 """The `labelaudit` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -26,6 +28,7 @@ COMMANDS = {
     "backup": "save all stored data to one file",
     "restore": "load a backup into an empty installation",
 }
+SERVERS = ("demo", "serve", "worker")
 EPILOG = """\
 New here? `labelaudit demo` shows a whole audit in the browser. Without the server:
 
@@ -35,7 +38,10 @@ New here? `labelaudit demo` shows a whole audit in the browser. Without the serv
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
+    if words is None and (words := sys.argv[1:]) and words[0] not in SERVERS:
+        # Looking for garbage among the imported libraries, while loading and on leaving, takes half a second.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
         prog="labelaudit",

@@ -72,10 +72,13 @@ def _boosting(
                 values[:] = np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))
     model = HistGradientBoostingClassifier(
         max_iter=60,
-        learning_rate=0.18,
-        max_leaf_nodes=20,
+        learning_rate=0.25,
+        max_leaf_nodes=16,
         l2_regularization=15,
-        early_stopping=False,
+        early_stopping=True,
+        validation_fraction=None,  # stops once the training loss levels off, which costs no rows
+        n_iter_no_change=3,
+        tol=1e-3,
         random_state=seed,
     )
     return model.fit(train, codes, sample_weight=weights).predict_proba(test)

@@ -19,7 +19,7 @@ from pipelines.models.rows import TrainingRows
 from pipelines.models.splits import thin_classes
 from pipelines.tables.limits import FEW_CLASSES
 
-MAX_TUNED_ROWS = 80_000  # more rows no longer improve a model with a few hundred inducing points
+MAX_TUNED_ROWS = 40_000  # more rows no longer improve a model with a few hundred inducing points
 # cleanlab also names rows that merely lie where classes overlap. Below this they are not worth a review.
 WORTH_REVIEW = 0.25
 # It passes over a row whose label is its likeliest, which one-way errors can be. Above this they are flagged.
