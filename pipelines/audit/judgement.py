@@ -13,7 +13,7 @@ from pipelines.audit.methods.method import Verdicts
 from pipelines.audit.metrics import for_classes
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.models.companions import SMALL_TABLE
+from pipelines.models.companions import LARGE_TABLE
 from pipelines.models.left_out import left_out_probabilities
 from pipelines.models.threads import single_threaded
 
@@ -54,12 +54,13 @@ def member_probabilities(
     # The user's model knows no class that experts added.
     members["probabilities"] = for_classes(members["probabilities"], len(label.classes))
     # A split's test rows are judged by its training rows alone.
-    if method.blends and label.aside is None and data.features.shape[1] and labelled.sum() <= SMALL_TABLE:
+    if method.blends and label.aside is None and data.features.shape[1] and labelled.sum() <= LARGE_TABLE:
         features = data.features[labelled]
         if encoder := settings.input.fit(features):
             features = encoder.transform(features)
         units = units_of(data, method, labelled)
-        members[LEFT_OUT] = left_out_probabilities(features, label.codes[labelled], len(label.classes), units)
+        codes, classes = label.codes[labelled], len(label.classes)
+        members[LEFT_OUT] = left_out_probabilities(features, codes, classes, units, settings.seed)
     return members
 
 

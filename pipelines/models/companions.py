@@ -17,7 +17,7 @@ from pipelines.models.rows import TrainingRows
 from pipelines.models.splits import thin_classes
 from pipelines.tables.limits import FEW_CLASSES
 
-SMALL_TABLE = 4000
+LARGE_TABLE = 25_000
 MAX_ROWS = 120_000
 BINS = 255
 
@@ -36,7 +36,7 @@ def companion_probabilities(
     if rows.n_classes > FEW_CLASSES:  # trees would keep a value for each class in each node
         linear = _discriminant(design, codes, weights)
         return {"discriminant": replace(predictor, model=linear).predict_matrix(held_out)}
-    if table_rows <= SMALL_TABLE:
+    if table_rows <= LARGE_TABLE:
         trees = ExtraTreesClassifier(60, min_samples_leaf=2, max_features=0.3, random_state=seed)
         trees.fit(design, codes, sample_weight=weights)
         return {"extra_trees": replace(predictor, model=trees).predict_matrix(held_out)}
@@ -72,13 +72,13 @@ def _boosting(
                 values[:] = np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))
     model = HistGradientBoostingClassifier(
         max_iter=60,
-        learning_rate=0.25,
-        max_leaf_nodes=16,
+        learning_rate=0.3,
+        max_leaf_nodes=12,
         l2_regularization=15,
         early_stopping=True,
         validation_fraction=None,  # stops once the training loss levels off, which costs no rows
         n_iter_no_change=3,
-        tol=1e-3,
+        tol=5e-4,
         random_state=seed,
     )
     return model.fit(train, codes, sample_weight=weights).predict_proba(test)

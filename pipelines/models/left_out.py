@@ -3,6 +3,8 @@
 It has one length scale for all columns, so it sees signal that is spread thinly over many of them.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
@@ -10,13 +12,15 @@ from scipy.linalg import lapack
 from pipelines.models.columns import Columns
 from pipelines.models.encoding import robust_encoding
 from pipelines.models.kernels import Kernel
+from pipelines.models.splits import split_units
 
+BLOCK_ROWS = 3000  # the cost grows with the cube of the rows, so larger tables are cut into random blocks
 LEAST_PROBABILITY = 0.01  # regression can give less than nothing
 LEAST_TRUST = 0.1
 
 
 def left_out_probabilities(
-    features: pd.DataFrame, codes: np.ndarray, n_classes: int, units: np.ndarray | None
+    features: pd.DataFrame, codes: np.ndarray, n_classes: int, units: np.ndarray | None, seed: int
 ) -> np.ndarray:
     """Rows of one of the `units` are left out together. A second pass learns less from doubtful labels.
 
@@ -26,12 +30,16 @@ def left_out_probabilities(
     matrix = columns.to_matrix(features)
     design = robust_encoding(matrix, columns.is_categorical).transform(matrix)
     kernel = Kernel("matern", np.full(design.shape[1], 1 / np.sqrt(design.var(axis=0).sum() + 1e-6)))
-    points = kernel.stretch(design - design.mean(axis=0))
-    covariance, targets = kernel.between(points, points), np.eye(n_classes, dtype=np.float32)[codes]
-    members = [] if units is None else pd.Series(units).groupby(units).indices.values()
-    together = [rows for rows in members if len(rows) > 1]
-    first = _regress(covariance, targets, np.ones(len(codes)), together)
-    return _regress(covariance, targets, trust(first, codes), together)
+    points, targets = kernel.stretch(design - design.mean(axis=0)), np.eye(n_classes, dtype=np.float32)[codes]
+    units = np.arange(len(codes)) if units is None else units
+    blocks = split_units(codes, units, math.ceil(len(codes) / BLOCK_ROWS), np.random.default_rng(seed))
+    probabilities = np.empty(targets.shape)
+    for block in _positions(blocks):
+        covariance = kernel.between(points[block], points[block])
+        together = [rows for rows in _positions(units[block]) if len(rows) > 1]
+        first = _regress(covariance, targets[block], np.ones(len(block)), together)
+        probabilities[block] = _regress(covariance, targets[block], trust(first, codes[block]), together)
+    return probabilities
 
 
 def trust(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -54,3 +62,7 @@ def _regress(
         residuals[rows] = np.linalg.solve(inverse_factor[:, rows].T @ inverse_factor[:, rows], solved[rows])
     predicted = (targets - residuals).clip(LEAST_PROBABILITY, 1)
     return predicted / predicted.sum(axis=1, keepdims=True)
+
+
+def _positions(keys: np.ndarray) -> list[np.ndarray]:
+    return list(pd.Series(keys).groupby(keys).indices.values())

@@ -13,7 +13,7 @@ from pipelines.labelled import LabelColumn
 from pipelines.tables.limits import FEW_CLASSES
 
 # Weights and noise rates are fitted on about this many probabilities; more would change nothing.
-FITTED_CELLS = 40_000
+FITTED_CELLS = 80_000
 # Raters also misjudge borderline cases. That leaves no trace in the data, since it looks just like
 # overlapping classes, so these two are fixed: a compromise between planted errors and real raters'.
 MISJUDGED_AT_MOST = 0.8

@@ -52,9 +52,9 @@ def test_paper_confident_learning_is_cleanlabs():
     np.testing.assert_allclose(ours, stock, atol=1e-4)
 
 
-@pytest.mark.parametrize(("training", "small_table"), [("plain", 3500), ("plain", 0), ("confident", 3500)])
-def test_no_model_sees_a_held_out_label_or_row(training, small_table, monkeypatch):
-    monkeypatch.setattr(companions, "SMALL_TABLE", small_table)
+@pytest.mark.parametrize(("training", "large_table"), [("plain", 3500), ("plain", 0), ("confident", 3500)])
+def test_no_model_sees_a_held_out_label_or_row(training, large_table, monkeypatch):
+    monkeypatch.setattr(companions, "LARGE_TABLE", large_table)
     settings = AuditSettings()
     data, label, folds = prepared(table(), settings)
     flipped = replace(label, codes=np.where(folds == 0, 1 - label.codes, label.codes))
@@ -62,7 +62,7 @@ def test_no_model_sees_a_held_out_label_or_row(training, small_table, monkeypatc
     features.loc[np.flatnonzero(folds == 0)[0], "size"] = 1000
     before = train_fold(data, label, folds, 0, settings, training)
     after = train_fold(replace(data, features=features), flipped, folds, 0, settings, training)
-    assert ("boosting" in before) == (small_table == 0)
+    assert ("boosting" in before) == (large_table == 0)
     for key, probabilities in before.items():
         np.testing.assert_array_equal(probabilities[1:], after[key][1:])
 

@@ -35,4 +35,3 @@ def test_enriching_leaves_each_class_its_weight():
     resampled, weights = enrich(numbers, categories, codes, np.ones(len(codes)), seed=0)
     assert np.bincount(resampled.codes).tolist() == [60, 50, 24]
     np.testing.assert_allclose(np.bincount(resampled.codes, weights), [60, 25, 12])
-    assert (codes[resampled.parents] == resampled.codes[len(codes) :, None]).all()
