@@ -18,7 +18,7 @@ from sklearn.metrics import average_precision_score, f1_score
 from benchmarks.data_folder import data_parser
 from benchmarks.detection import cases
 from benchmarks.hard_tables import awkward_tables
-from benchmarks.planting import Case, plant
+from benchmarks.planting import Case, clean_table, plant
 from labelaudit.library.tables import load
 from pipelines.audit.checks import learned_classes
 from pipelines.audit.folds import assign_folds
@@ -28,7 +28,7 @@ from pipelines.audit.runner import cross_validate
 from pipelines.audit.settings import AuditSettings
 
 SETTINGS = AuditSettings()
-SUITES = ("real", "uniform", "missed", "other real", "other uniform", "other missed")
+SUITES = ("real", "uniform", "missed", "other real", "other uniform", "other missed", "large")
 OTHER_RATED = ("agnews_noisy", "medical_relations")
 Members = dict[str, np.ndarray]
 
@@ -48,6 +48,7 @@ STAGES: dict[str, Callable[[], AbstractContextManager]] = {
     "evidence needed for them": lambda: patch.multiple(noise, ONE_WAY_EVIDENCE=0, ONE_WAY_STEEPNESS=1),
     "misjudged cases": lambda: patch.object(suspicion, "MISJUDGED_AT_MOST", 0),
     "raters' habits": lambda: patch.object(suspicion, "HABIT_SPREAD", 0),
+    "floors": lambda: patch.object(suspicion, "_raise_to_floors", lambda chance, *_: chance),
     "cleanlab": lambda: patch.object(tuned, "cleanlab_issues", lambda codes, _: codes < 0),
     "flags beyond cleanlab's": lambda: patch.object(tuned, "ALWAYS_REVIEW", 1),
     "least suspicion of a flag": lambda: patch.object(tuned, "WORTH_REVIEW", 0),
@@ -70,6 +71,9 @@ def suite_cases(data: Path, suite: str) -> Iterator[Case]:
         for name in OTHER_RATED:
             table = pd.read_csv(data / "text" / f"{name}.csv", keep_default_na=False)
             yield Case(name, "real", table[["text", "label"]], table["gold"].to_numpy())
+    elif suite == "large":
+        for name, rate in (("adult", 0.1), ("mushroom", 0.25), ("dry_bean", 0.25)):
+            yield plant(name, clean_table(data, name), "uniform", rate=rate, rows=50_000, seed=7)
     elif suite.startswith("other"):
         kind = suite.split()[1]
         yield from (plant(name, table, kind, rows=1500, seed=7) for name, table in other_tables(data))
@@ -103,6 +107,7 @@ def ablate(case: Case, kept: Path | None) -> Iterator[dict]:
             "without": name,
             "table": case.name,
             "average precision": average_precision_score(case.wrong, verdicts.suspicion),
+            "gap in mean suspicion": abs(verdicts.suspicion.mean() - case.wrong.mean()),
             "F1": f1_score(case.wrong, verdicts.flagged),
         }
 
@@ -121,7 +126,7 @@ def main() -> None:
         for line in ablate(case, args.cache and args.cache / f"{suite} {case.name}.npz")
     )
     print(lines.query("without == 'nothing'").round(3).to_string(index=False))
-    for figure in ("average precision", "F1"):
+    for figure in ("average precision", "F1", "gap in mean suspicion"):
         means = lines.pivot_table(figure, "without", "suite", sort=False)
         means.iloc[1:] -= means.iloc[0]
         print(f"\n{figure}, and its change\n{means.round(3).to_string()}")

@@ -14,7 +14,7 @@ from scipy.special import expit, logsumexp, softmax
 
 from pipelines.labelled import OFF_SCALE, LabelColumn
 
-RATES = (0.005, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
+RATES = (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.45)
 ONE_WAY_RATES = (0.1, 0.2, 0.35)
 RETURN_RATES = (0.01, 0.04)  # against the run of one-way errors
 STRAY_RATE = 0.03  # no scheme rules a label out

@@ -21,6 +21,7 @@ MISJUDGED_POWER = 4
 # Raters' habits make classes differ in size by about this much, in logarithms, up to this share of the rows.
 HABIT_SPREAD = 0.3
 HABIT_SHARE = 0.2
+ORDER_SHARE = 0.1  # of the first estimate is always kept, so that raising it makes no ties
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ def assess_labels(members: Sequence[np.ndarray], label: LabelColumn, seed: int) 
     two_way, one_way, weight = weigh_slips(odds, label, sample)
     misjudged = MISJUDGED_AT_MOST * _doubt(blended, codes) ** MISJUDGED_POWER
     slipped = weight * one_way + (1 - weight) * two_way
-    return Suspicion((slipped + (1 - weight) * (1 - two_way) * misjudged).clip(0, 1), slipped, blended.T)
+    chance = (slipped + (1 - weight) * (1 - two_way) * misjudged).clip(0, 1)
+    return Suspicion(_raise_to_floors(chance, blended, codes, sample), slipped, blended.T)
 
 
 def _by_grade(members: Sequence[np.ndarray], label: LabelColumn, sample: np.ndarray) -> np.ndarray:
@@ -72,3 +74,24 @@ def _doubt(blended: np.ndarray, codes: np.ndarray) -> np.ndarray:
         evened[codes, rows] = 0
         total = own + evened.max(axis=0)
     return 1 - own / total
+
+
+def _raise_to_floors(
+    chance: np.ndarray, blended: np.ndarray, codes: np.ndarray, sample: np.ndarray
+) -> np.ndarray:
+    """Keep the order, but expect at least as many wrong labels as the plainest cases reveal.
+
+    If a class's probability levels off above zero, that floor is its rate of being given by mistake. The
+    schemes miss this once a model has learned the floor exactly, since then any lower rate fits as well.
+    """
+    floors = np.empty((len(blended), 1))
+    for code, probabilities in enumerate(np.sort(blended.take(sample, axis=1))):
+        quarter = max(1, int(np.sum(codes[sample] != code)) // 4)
+        lowest, next_lowest = probabilities[:quarter].mean(), probabilities[quarter : 2 * quarter].mean()
+        floors[code] = max(0, lowest - (next_lowest - lowest) / 2)  # no floor where it is still falling
+    given = blended[codes, np.arange(len(codes))]
+    true = (given - floors[codes, 0]).clip(0) / (1 - floors.sum() + 1e-9)
+    by_floors = (floors[codes, 0] * (1 - true) / given).clip(0, 1)
+    ordered = np.sort(chance)
+    raised = np.sort(by_floors)[np.searchsorted(ordered, chance)]
+    return np.maximum(chance, (1 - ORDER_SHARE) * raised + ORDER_SHARE * chance)
