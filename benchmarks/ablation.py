@@ -76,7 +76,7 @@ def suite_cases(data: Path, suite: str) -> Iterator[Case]:
             yield plant(name, clean_table(data, name), "uniform", rate=rate, rows=50_000, seed=7)
     elif suite.startswith("other"):
         kind = suite.split()[1]
-        yield from (plant(name, table, kind, rows=1500, seed=7) for name, table in other_tables(data))
+        yield from (plant(name, table, kind, rows=1500, seed=11) for name, table in other_tables(data))
     else:
         yield from cases(data, suite, None, rows=2000, seed=0)
 

@@ -21,9 +21,6 @@ class Reference:
 
 REFERENCES = (
     Reference(
-        "Breiman, L.", 2001, "Random forests. Machine Learning, 45(1), 5–32", "10.1023/A:1010933404324"
-    ),
-    Reference(
         "Chawla, N. V., Bowyer, K. W., Hall, L. O., & Kegelmeyer, W. P.",
         2002,
         "SMOTE: Synthetic minority over-sampling technique. Journal of Artificial Intelligence Research, 16, "

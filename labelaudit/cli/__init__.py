@@ -28,7 +28,7 @@ COMMANDS = {
     "backup": "save all stored data to one file",
     "restore": "load a backup into an empty installation",
 }
-SERVERS = ("demo", "serve", "worker")
+SERVERS = {"demo", "serve", "worker"}
 EPILOG = """\
 New here? `labelaudit demo` shows a whole audit in the browser. Without the server:
 
@@ -38,7 +38,8 @@ New here? `labelaudit demo` shows a whole audit in the browser. Without the serv
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    if words is None and (words := sys.argv[1:]) and words[0] not in SERVERS:
+    is_process, words = words is None, sys.argv[1:] if words is None else words
+    if is_process and not set(words[:1]) & SERVERS:
         # Looking for garbage among the imported libraries, while loading and on leaving, takes half a second.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)

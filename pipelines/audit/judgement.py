@@ -13,8 +13,7 @@ from pipelines.audit.methods.method import Verdicts
 from pipelines.audit.metrics import for_classes
 from pipelines.audit.settings import AuditSettings
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.models.companions import LARGE_TABLE
-from pipelines.models.left_out import left_out_probabilities
+from pipelines.models.left_out import can_leave_out, left_out_probabilities
 from pipelines.models.threads import single_threaded
 
 LEFT_OUT = "left_out"
@@ -53,8 +52,7 @@ def member_probabilities(
     members = {key: join_folds(folds, plain_outputs, key)[labelled] for key in ["probabilities", *companions]}
     # The user's model knows no class that experts added.
     members["probabilities"] = for_classes(members["probabilities"], len(label.classes))
-    # A split's test rows are judged by its training rows alone.
-    if method.blends and label.aside is None and data.features.shape[1] and labelled.sum() <= LARGE_TABLE:
+    if method.blends and data.features.shape[1] and can_leave_out(label):
         features = data.features[labelled]
         if encoder := settings.input.fit(features):
             features = encoder.transform(features)

@@ -10,14 +10,13 @@ import numpy as np
 from sklearn.covariance import ledoit_wolf
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
-from pipelines.models.left_out import trust
+from pipelines.models.left_out import LARGE_TABLE, trust
 from pipelines.models.posterior import Posterior
 from pipelines.models.predictor import Linear, Predictor
 from pipelines.models.rows import TrainingRows
 from pipelines.models.splits import thin_classes
 from pipelines.tables.limits import FEW_CLASSES
 
-LARGE_TABLE = 25_000
 MAX_ROWS = 120_000
 BINS = 255
 

@@ -9,14 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
 
+from pipelines.labelled import NO_LABEL, LabelColumn
 from pipelines.models.columns import Columns
 from pipelines.models.encoding import robust_encoding
 from pipelines.models.kernels import Kernel
 from pipelines.models.splits import split_units
 
+LARGE_TABLE = 25_000  # above this, boosted trees leave it nothing to add
 BLOCK_ROWS = 3000  # the cost grows with the cube of the rows, so larger tables are cut into random blocks
 LEAST_PROBABILITY = 0.01  # regression can give less than nothing
 LEAST_TRUST = 0.1
+
+
+def can_leave_out(label: LabelColumn) -> bool:
+    """Whether each row may be judged by all the others. A split's test rows have its training rows alone."""
+    return label.aside is None and int(np.sum(label.codes != NO_LABEL)) <= LARGE_TABLE
 
 
 def left_out_probabilities(

@@ -67,13 +67,12 @@ def load_recipe(run: Run) -> Recipe:
 
 
 def _describe(run: Run) -> str:
-    method = method_of(run.settings)
+    method, labels = method_of(run.settings), load_labels(run)
     if not run.trainings:
-        return method.flagging
-    classes = max(len(label.classes) for label in load_labels(run))
+        return method.describe_flags(labels)
     if not run.roles.contents:
-        return method.describe(classes)
+        return method.describe(labels)
     contents = " ".join([*map(str, load_models(run)), describe_contents(run.dataset.rows)])
     if run.roles.plain_features or run.classifier != "gp":
-        return f"{contents} Their log-odds were features of the classifier. {method.describe(classes)}"
-    return f"{contents} {method.flagging}"
+        return f"{contents} Their log-odds were features of the classifier. {method.describe(labels)}"
+    return f"{contents}\n\n{method.describe_flags(labels, has_columns=False)}"

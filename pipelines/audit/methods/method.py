@@ -1,6 +1,7 @@
 """What every method does: split, fit, judge and describe itself."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
@@ -15,7 +16,6 @@ from pipelines.models.companions import companion_probabilities
 from pipelines.models.encoding import Encoding, standard_encoding
 from pipelines.models.predictor import Linear, Model, Predictor
 from pipelines.models.rows import TrainingRows
-from pipelines.tables.limits import FEW_CLASSES
 
 
 class Verdicts(NamedTuple):
@@ -31,11 +31,7 @@ class Verdicts(NamedTuple):
 class Method(ABC):
     settings: AuditSettings
 
-    # For the Methods of a report.
-    preparation: ClassVar[str]
-    gaussian_process: ClassVar[str]
-    flagging: ClassVar[str]
-    many_classes: ClassVar[str] = ""
+    preparation: ClassVar[str]  # for the Methods of a report
     # Wrong labels among the flags, as a multiple of their summed suspicion: the least and most to expect.
     forecast_factors: ClassVar[tuple[float, float]] = (0.4, 1.6)
     shares_kernel: ClassVar[bool] = False  # whether `fit` can reuse what `like` has learned
@@ -88,13 +84,21 @@ class Method(ABC):
         `learned` says for each class whether the models had enough rows of it.
         """
 
-    def describe(self, classes: int) -> str:
-        process = [self.gaussian_process] if self.settings.classifier == "gp" else []
-        if process and classes > FEW_CLASSES:
-            process.append(self.many_classes)
-        return " ".join(
-            [f"{self.preparation} were fitted on training rows only.", *filter(None, process), self.flagging]
+    def describe(self, labels: Sequence[LabelColumn]) -> str:
+        """A paragraph on the model, and one on the flags."""
+        model = (
+            f"{self.preparation} were fitted on training rows only. SMOTENC (Chawla et al., 2002) was "
+            "that of imbalanced-learn (Lemaître et al., 2017), which builds on scikit-learn (Pedregosa et "
+            "al., 2011). "
         )
+        process = self._describe_process(labels) if self.settings.classifier == "gp" else ""
+        return f"{(model + process).strip()}\n\n{self.describe_flags(labels)}"
+
+    @abstractmethod
+    def describe_flags(self, labels: Sequence[LabelColumn], *, has_columns: bool = True) -> str: ...
+
+    @abstractmethod
+    def _describe_process(self, labels: Sequence[LabelColumn]) -> str: ...
 
     @abstractmethod
     def _fit(self, rows: TrainingRows, like: Predictor | None) -> tuple[Encoding, Model]:

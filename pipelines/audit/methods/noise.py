@@ -40,7 +40,7 @@ class Slips(NamedTuple):
 def weigh_slips(odds: np.ndarray, label: LabelColumn, sample: np.ndarray) -> Slips:
     """`odds` are each row's held-out log-odds. Schemes are weighed on the `sample` rows."""
     classes = len(odds)
-    commonest = np.bincount(label.codes).argmax()
+    commonest = int(np.bincount(label.codes).argmax())
     others = 1 - np.eye(classes)
     true = softmax(odds.take(sample, axis=1), axis=0)
     if label.order:

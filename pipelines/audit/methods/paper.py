@@ -1,5 +1,7 @@
 """The posture study's recipe, with the answers of the stock libraries."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pipelines.audit.checks import has_collapsed
@@ -19,8 +21,6 @@ MAX_PAPER_ROWS = 12_000  # after balancing; the kernel matrix then takes 576 MB
 
 class Paper(Method):
     preparation = "Median imputation, standardisation and SMOTENC oversampling to equal classes"
-    gaussian_process = "The Gaussian process had a fixed unit RBF kernel and used the Laplace approximation."
-    flagging = "Labels were flagged by cleanlab's confident learning, within each set of held-out rows."
     forecast_factors = (0.15, 1.4)  # its suspicion is not calibrated
 
     def check_size(self, counts: np.ndarray) -> None:
@@ -70,3 +70,15 @@ class Paper(Method):
                 "The method 'tuned' would flag nothing."
             )
         return Verdicts(1 - probabilities[given], flagged, suggested, warning)
+
+    def describe_flags(self, labels: Sequence[LabelColumn], *, has_columns: bool = True) -> str:
+        return (
+            "Labels were flagged by cleanlab's confident learning (Northcutt et al., 2021) with its default "
+            "settings, within each set of held-out rows, and ranked by the probability of the given label."
+        )
+
+    def _describe_process(self, labels: Sequence[LabelColumn]) -> str:
+        return (
+            "The Gaussian process (Rasmussen and Williams, 2006) had a fixed unit RBF kernel and a logistic "
+            "likelihood, one class against the rest, and was fitted by the Laplace approximation."
+        )

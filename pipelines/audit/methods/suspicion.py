@@ -22,6 +22,10 @@ MISJUDGED_POWER = 4
 HABIT_SPREAD = 0.3
 HABIT_SHARE = 0.2
 ORDER_SHARE = 0.1  # of the first estimate is always kept, so that raising it makes no ties
+# cleanlab also names rows that merely lie where classes overlap. Below this they are not worth a review.
+WORTH_REVIEW = 0.25
+# It passes over a row whose label is its likeliest, which one-way errors can be. Above this they are flagged.
+ALWAYS_REVIEW = 0.4
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,14 @@
 """The default recipe: learned length scales, companion models and a model of the label noise."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from pipelines.audit.confident import cleanlab_issues
 from pipelines.audit.methods.method import Method, Verdicts
-from pipelines.audit.methods.suspicion import assess_labels
+from pipelines.audit.methods.suspicion import ALWAYS_REVIEW, WORTH_REVIEW, assess_labels
+from pipelines.audit.methods.tuned_words import flag_sentences, process_sentences
 from pipelines.audit.settings import FOLDS
 from pipelines.labelled import LabelColumn
 from pipelines.models.encoding import Encoding, robust_encoding
@@ -20,27 +23,10 @@ from pipelines.models.splits import thin_classes
 from pipelines.tables.limits import FEW_CLASSES
 
 MAX_TUNED_ROWS = 40_000  # more rows no longer improve a model with a few hundred inducing points
-# cleanlab also names rows that merely lie where classes overlap. Below this they are not worth a review.
-WORTH_REVIEW = 0.25
-# It passes over a row whose label is its likeliest, which one-way errors can be. Above this they are flagged.
-ALWAYS_REVIEW = 0.4
 
 
 class Tuned(Method):
     preparation = "Imputation, robust scaling and SMOTENC oversampling, weighted to keep the class shares,"
-    gaussian_process = (
-        "The Gaussian process used the Laplace approximation, with inducing points on large tables. "
-        "Its length scales and calibration were learned from training rows. For flagging only, its "
-        "probabilities were blended with those of companion models."
-    )
-    flagging = (
-        "Labels were flagged from the probabilities, with cleanlab's confident learning and a "
-        "model of the label noise."
-    )
-    many_classes = (
-        f"Where it was trained on over {FEW_CLASSES} classes, regression on one-hot labels took the place of "
-        "the Laplace approximation, and there was no oversampling."
-    )
     shares_kernel = True
 
     def units(self, features: pd.DataFrame, groups: np.ndarray | None) -> np.ndarray | None:
@@ -96,3 +82,9 @@ class Tuned(Method):
             "show that the labels are right: add rows, or features that bear on the label."
         )
         return Verdicts(chance, flagged, np.where(flagged, alternative, codes), "" if informed else warning)
+
+    def describe_flags(self, labels: Sequence[LabelColumn], *, has_columns: bool = True) -> str:
+        return " ".join(flag_sentences(labels, self.blends and has_columns))
+
+    def _describe_process(self, labels: Sequence[LabelColumn]) -> str:
+        return " ".join(process_sentences(labels, MAX_TUNED_ROWS))
