@@ -15,14 +15,23 @@ GRADING = re.compile(
     r"|分级|分期|等级|程度|重症度|病期|등급|병기|중증도"
 )
 # With one of these in the name, numerals only number the classes.
-NUMBERING = re.compile(r"\w*(type?|tipo|group|gruppe|groupe|grupo)\b|\b(class|cluster|arm|site|region)\b")
+NUMBERING = re.compile(
+    r"\w*(type?|tipo|group|gruppe|groupe|grupo)\b|\b(class|cluster|arm|site|region|nerve|lead)\b"
+)
+# These ask for something else than the grade that they mention: `reason for triage`, `staging method`.
+_KIND = r"cause|reason|a?etiology|type?|kind|method[eo]?|modality|system|source|use|ursache|grund|art|motif"
+ASKS_BEFORE = re.compile(rf"\b({_KIND}|diagnos\w+|site)s? (of|for|at|de[rs]?|du|fur|bei|pour)\b|\bend $")
+ASKS_AFTER = re.compile(rf" ({_KIND})\b|.* used$")
 UNORDERED = re.compile(r"sleep|schlaf|sommeil|sueno")  # its stages are no scale
-GRADE_PREFIX = re.compile(r"g|[cpy]{0,2}[tn]|cin")
+GRADE_PREFIX = re.compile(r"g|[cpy]{0,2}[tn]|cin|gold")
+TOP_PREFIXED = 5  # beyond it, G20, N18 and T12 are diagnoses and vertebrae
 OUTSIDE = re.compile(
-    r"(g|[cpy]{0,2}[tn]|grade |stage )?x|n ?[ad]|nan|null|unk|unknown|missing|other|unclear|uncertain"
-    r"|indeterminate|undetermined|un(grad|class|stag|assess|read|spec)\w+|(not|cannot|nicht|non|no) (be )?"
-    r"(a[sp]|av|eval|known|done|grad|stag|class|rep|rec|spec|beurt|bek|erh|valut)\w*|unbekannt|unklar|k a"
-    r"|sonstige\w?|inconnue?|autre|desconocid[oa]|otro|desconhecid[oa]|sconosciut[oa]|onbekend|неизвестно|不明|未知"
+    r"(g|[cpy]{0,2}[tn]|grade |stage )?x|n ?[ad]|nan|null|unk|missing|unclear|uncertain|pending|refused"
+    r"|declined|indetermin\w+|undetermined|un(grad|class|stag|assess|read|spec)\w+|(do not|don ?t) know"
+    r"|(not|cannot|nicht|non|no) (be )?(a[sp]|av|eval|known|done|grad|stag|class|rep|rec|spec|determ|beurt"
+    r"|bek|erh|best|renseign|connu|valut)\w*|unklar|k a|keine angaben?|weiß nicht|ausstehend|ne sai[st] pas"
+    r"|(unknown|other|unbekannt|sonstige\w?|andere\w?|inconnue?|autre)( .+)?"
+    r"|desconocid[oa]|otro|desconhecid[oa]|sconosciut[oa]|onbekend|неизвестно|不明|未知"
 )
 
 
@@ -92,4 +101,7 @@ LADDERS = [
 
 def names_a_scale(name: str) -> bool:
     spelled = re.sub(r"\d+", " ", plain(name))
-    return bool(GRADING.search(spelled)) and not UNORDERED.search(spelled)
+    found = list(GRADING.finditer(spelled))
+    if not found or UNORDERED.search(spelled) or ASKS_BEFORE.search(spelled[: found[0].start()]):
+        return False
+    return not ASKS_AFTER.match(spelled[found[-1].end() :])

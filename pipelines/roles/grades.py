@@ -15,6 +15,7 @@ ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi",
 _NUMERAL = r"(?P<number>(?:(?<!\w)-)?\d+(?:[.,]\d+)?|(?<![^\W_])(?:[ivx]+(?=[a-d]?\d?\b)))"
 NUMBERED = re.compile(rf"(?P<prefix>\D*?){_NUMERAL}(?P<part>[a-d]\d?\b|\+)?(?P<rest>.*)")
 BAND = re.compile(r"(?P<side>[<≤>≥])?=? ?(?P<start>\d+(?:\.\d+)?)(?P<end> ?(?:[-\u2013]|to) ?[\d.]+|\+)?\D*")
+NON_INVASIVE = re.compile(r"(?i)([cpy]{0,2}t)(a|is)")  # these lie between T0 and T1
 SURVEY_CODE = re.compile(r"[7-9]|9+[7-9]|77+|88+")
 
 
@@ -73,12 +74,13 @@ def _by_numbers(column: str, classes: Sequence[str]) -> Grading | None:
     if worded and list(worded.scale) not in (names, names[::-1]):
         return worded  # the numbers are mere codes
     has_form = any(one.is_roman or one.part for one in grades) and not prefix
+    has_prefix = grade_words.GRADE_PREFIX.fullmatch(prefix) and grades[-1].value <= grade_words.TOP_PREFIXED
     is_proposed = (
         grade_words.names_a_scale(column)
         or grade_words.names_a_scale(prefix)
         or worded is not None
         or (
-            (has_form or bool(grade_words.GRADE_PREFIX.fullmatch(prefix)))
+            bool(has_form or has_prefix)
             and not grade_words.NUMBERING.search(plain(column))
             and not grade_words.UNORDERED.search(plain(column))
         )
@@ -87,6 +89,8 @@ def _by_numbers(column: str, classes: Sequence[str]) -> Grading | None:
 
 
 def _numbered(name: str) -> Numbered | None:
+    if early := NON_INVASIVE.fullmatch(name):
+        return Numbered(name, early[1].lower(), 0, False, early[2].lower(), "")
     match = NUMBERED.fullmatch(unicodedata.normalize("NFKC", name).lower().replace("\N{MINUS SIGN}", "-"))
     if not match or ((is_roman := match["number"].isalpha()) and match["number"] not in ROMAN):
         return None

@@ -39,7 +39,9 @@ def _by_dictionary(title: str, about: Field, choices: Sequence[str], classes: Se
     by_codes = find_grading(title, list(words))
     codes = by_codes.scale
     if len(offered) == len(choices):
-        codes = tuple(code for code in words if code in codes or not codes)
+        listed = tuple(code for code in words if code in codes or not codes)
+        # A last choice such as `0, None` is not the highest.
+        codes = codes if listed[-1:] == codes[:1] else listed
     return Grading(
         tuple(words.get(code, code) for code in codes), by_codes.is_proposed or names_a_scale(title)
     )
