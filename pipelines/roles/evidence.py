@@ -165,6 +165,9 @@ class Evidence:
         likely = [one for one in parts if len(parts) == 1 or one.name in found.doubtful]
         if "group" not in self.single and likely and len(likely[0].sizes) >= FEWEST_SUBJECTS:
             self.take(likely[0].name, SUBJECT, "group")
+        # One patient may have several records, which only a hospital number ties together.
+        if "group" not in self.single and (known := find_subjects(self._identifiers(), comparison).group):
+            self.take(known, SUBJECT, "group")
         if "group" in self.single:
             return
         if found.doubtful:
@@ -223,6 +226,11 @@ class Evidence:
     def _coded(self) -> list[Codes]:
         self._codes |= {name: Codes.of(self.table, name) for name in self.free if name not in self._codes}
         return [codes for name in self.free if (codes := self._codes[name]) and codes.filled]
+
+    def _identifiers(self) -> list[Codes]:
+        names = [name for name, reason in self.reasons.items() if reason == IDENTIFIER]
+        found = (Codes.of(self.table, name) for name in names if _is_readable(self.table, name))
+        return [codes for codes in found if codes and codes.filled]
 
     def _id_parts(self) -> list[Codes]:
         """The columns of a named id that could be the subject."""

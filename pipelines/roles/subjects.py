@@ -138,7 +138,8 @@ def names_too_few(codes: Codes) -> bool:
 
 def _has_subject_name(codes: Codes) -> bool:
     words = words_of(codes.name)
-    return bool(SUBJECT_NAME.fullmatch(words)) or words in ("id", "record id")
+    is_record = words in ("id", "record id") or codes.table.about(codes.name).is_record
+    return is_record or bool(SUBJECT_NAME.fullmatch(words))
 
 
 def _could_name_subjects(codes: Codes) -> bool:

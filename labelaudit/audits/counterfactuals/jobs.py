@@ -1,7 +1,7 @@
 """The workers' part: the models, the global analysis and the scores of an uploaded table."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ from pipelines.explain.counterfactuals.method import method_paragraphs
 from pipelines.explain.counterfactuals.section import GLOBAL_METHOD, global_section
 from pipelines.labelled import LabelledData
 from pipelines.progress import Progress
+from pipelines.roles.record import Roles
 from pipelines.sections import Section
 from pipelines.tables.alignment import new_rows
 from pipelines.tables.csv_writer import frame_to_csv
@@ -145,10 +146,7 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
     columns, roles = search.space.columns, store.run.roles
     new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()), store.other_names)
     points = columns.to_matrix(new.features)
-    guesses = [
-        each for name in (roles.group, *roles.id) if name for each in (name, *store.other_names.get(name, ()))
-    ]
-    subject = _column(table, analysis.request.subject, guesses)
+    subject = _column(table, analysis.request.subject, _subject_names(table, roles, store.other_names))
     repeats = bool(subject) and table.text(subject).duplicated().any()
     time = _column(table, analysis.request.time, _date_columns(table) if repeats else [])
     ids = [_column(table, "", [name]) for name in roles.id if len(roles.id) > 1]
@@ -184,7 +182,19 @@ def _column(table: Table, named: str, guesses: Sequence[str]) -> str:
     return next((name for guess in guesses for name in matching_names(guess, table.names)), "")
 
 
+def _subject_names(table: Table, roles: Roles, other_names: Mapping[str, Sequence[str]]) -> list[str]:
+    """Results carry an identifier only if the admin has made it the id."""
+    return [
+        found
+        for name in filter(None, (roles.group, *roles.id))
+        for each in (name, *other_names.get(name, ()))
+        for found in matching_names(each, table.names)
+        if name in roles.id or not table.about(found).is_identifier
+    ]
+
+
 def _date_columns(table: Table) -> list[str]:
     """The most varied first: a date of birth is not the time of a measurement."""
-    dates = [name for name in table.names if table.column(name).kind == "date"]
+    names = [name for name in table.names if not table.about(name).is_identifier]
+    dates = [name for name in names if table.column(name).kind == "date"]
     return sorted(dates, key=lambda name: -table.text(name).nunique())

@@ -55,12 +55,9 @@ def _joined(own: list[Leak], across: list[Leak]) -> list[Leak]:
     """One finding for each column, since it is shown or hidden at every visit alike."""
     found = {leak.column: leak for leak in own}
     for leak in across:
-        if (
-            (other := found.get(leak.column))
-            and other.label == leak.label
-            and other.reason not in leak.reason
-        ):
-            leak = replace(leak, reason=f"{other.reason}; and {leak.reason}")
+        if (other := found.get(leak.column)) and other.label == leak.label:
+            both = replace(leak, reason=f"{other.reason}; and {leak.reason}")
+            leak = replace(other, in_visits=True) if other.reason in leak.reason else both
         found[leak.column] = leak
     return list(found.values())
 

@@ -32,6 +32,8 @@ TAG = re.compile(rf"(?i)</?([a-z]+\d?){ATTRIBUTES}>|\{{[a-z]\w*(:icons)?\}}")
 INLINE_TAGS = ("a", "b", "i", "u", "em", "strong", "span", "font", "sub")
 # That a field is filled in says nothing of its value.
 REFERENCE = re.compile(r"""\[(\w+)(?:\(([^)]+)\))?(?::[\w:-]+)?\](?!\s*(?:=|<>|!=)\s*(?:''|""))""")
+# Those that fill in or hide a field according to others. Before them, an annotation is the designer's prose.
+ACTION_TAGS = re.compile(r"(?is)@(?:CALC|IF|DEFAULT|SETVALUE|PREFILL).*")
 UNIT = re.compile(r"(?:in |units?: ?)?[(\[]?([^\s()\[\]]{1,15}|.{1,12}/[^()\[\]]{1,12}|mm Hg)[)\]]?")
 REMINDERS = ("optional", "required", "calculated", "automatic")
 HEADER_ROWS = 20
@@ -62,8 +64,8 @@ class Entry:
     @property
     def references(self) -> list[tuple[str, str]]:
         """The fields that it depends on, each with the code of a checkbox if one is named."""
-        formula = self.choices if self.type == "calc" else "".join(self.annotation.partition("@CALC")[1:])
-        return REFERENCE.findall(f"{self.branching} {formula}".lower())
+        formula, tags = self.choices * (self.type == "calc"), ACTION_TAGS.findall(self.annotation)
+        return REFERENCE.findall(" ".join([self.branching, formula, *tags]).lower())
 
     def answers(self) -> dict[str, str]:
         if self.type not in LISTS:

@@ -9,7 +9,7 @@ from pipelines.errors import InputError
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS, Box, Dictionary, Display, Field
 from pipelines.tables.redcap.entries import FIXED_CHOICES, Entry, without_markup
 from pipelines.tables.redcap.header import from_header, repeat_remarks
-from pipelines.tables.redcap.matching import Match, match_columns, suffix
+from pipelines.tables.redcap.matching import Match, copies_among, match_columns, suffix
 from pipelines.tables.spellings import fold, fold_truth, shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import CODES, NO_CATEGORY_MARKS
@@ -76,6 +76,9 @@ def describe_columns(
             is_identifier=entry.is_identifier or match.is_identifier,
             is_record=entry is entries[0] and entry.type == "text" and name == table.names[0],
         )
+    for name, entry in copies_among(undescribed, entries).items():
+        known = fields.get(name, Field())
+        fields[name] = replace(known, follows=follows[entry.name], is_identifier=entry.is_identifier)
     return Dictionary(_with_distinct_names(table, fields), remarks + repeat_remarks(table, fields))
 
 
@@ -164,7 +167,7 @@ def _dependencies(matches: Mapping[str, Match], entries: Sequence[Entry]) -> dic
         for code in {"", suffix(match.code)}:
             columns[match.entry.name, code].append(name)
     follows = {}
-    for field in {match.entry.name for match in matches.values()}:
+    for field in references:
         found, waiting = set(), list(references[field])
         while waiting:
             if (reference := waiting.pop()) not in found:

@@ -26,6 +26,13 @@ def match_columns(table: Table, entries: Sequence[Entry]) -> dict[str, Match]:
     return {name: chosen[name] for name in headings if name in chosen}
 
 
+def copies_among(names: Sequence[str], entries: Sequence[Entry]) -> dict[str, Entry]:
+    """Such as `sex.factor` and `dob.x`, which R makes of a field. No field's own name has a dot."""
+    named = {entry.name: entry for entry in entries}
+    stems = {name: re.split(r"\.|___", fold(name))[0] for name in names if "." in name}
+    return {name: named[stem] for name, stem in stems.items() if stem in named}
+
+
 def suffix(code: str) -> str:
     """As the code of a checkbox ends its column's name."""
     return re.sub(r"\W", "_", code.lower())

@@ -10,7 +10,7 @@ from pipelines.roles.leaks import screen_columns
 from pipelines.roles.proposal import propose_for_experts
 from pipelines.roles.record import RoleOptions, Roles
 from pipelines.tables.reader import read_table
-from tests.support.registry import DICTIONARY, STAGES, dictionary_of, registry
+from tests.support.registry import API_HEADINGS, DICTIONARY, STAGES, as_csv, dictionary_of, registry
 
 EXPORT, _ = registry()
 MEASURED = ("sex", "signs___1", "signs___2", "signs____1", "bili", "albumin")
@@ -49,6 +49,18 @@ def test_no_option_brings_an_identifier_back(option):
 def test_a_record_number_that_identifies_only_keeps_a_subject_in_one_fold():
     roles = propose(dictionary=DICTIONARY.replace(b"Record ID,,,,", b"Record ID,,,,y"), label=["stage"]).roles
     assert (roles.id, roles.group, roles.features) == ((), "record_id", MEASURED)
+
+
+def test_a_hospital_number_keeps_a_patients_several_records_in_one_fold():
+    export = EXPORT.drop(columns="redcap_event_name").assign(record_id=range(1, 101))
+    roles = propose(export, label=["stage"]).roles
+    assert (roles.id, roles.group, roles.features) == (("record_id",), "mrn", MEASURED)
+
+
+def test_the_dictionarys_record_is_the_subject_under_any_name():
+    export = EXPORT.rename(columns={"record_id": "fall"}).drop(columns=["mrn", "sex"])
+    proposal = propose(export, DICTIONARY.replace(b"record_id", b"fall"), label=["stage"])
+    assert proposal.roles.group == "fall" and not proposal.doubts
 
 
 def test_the_positive_class_can_be_named_by_its_code():
@@ -91,6 +103,31 @@ def test_branching_and_formulas_tell_the_label_however_few_rows_show_it():
         ["sure", "yesno", "Sure?", "", "", "", "", "[dx] <> ''"],
     )
     assert list(found) == ["site", "side", "score"]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "follows"),
+    [
+        ("@IF([dx] = '1', '', '@HIDDEN')", ["dx"]),
+        ("@READONLY @DEFAULT='[dx:value]'", ["dx"]),
+        ('@SETVALUE="[previous-event-name][dx]"', ["dx"]),
+        ("Added together with [dx]. @HIDDEN-SURVEY", []),
+    ],
+)
+def test_an_action_tag_can_make_a_field_follow_the_label(annotation, follows):
+    fields = [["dx", "visit", *DIAGNOSIS[1:]], ["advice", "visit", "yesno", "Advice", *[""] * 5, annotation]]
+    dictionary = as_csv(
+        [[*API_HEADINGS, "field_annotation"], *(each + [""] * (10 - len(each)) for each in fields)]
+    )
+    table = read_table(pd.DataFrame({"dx": [1, 2], "advice": [0, 1]}), None, dictionary)
+    assert table.about("advice").follows == follows
+
+
+def test_what_r_makes_of_an_identifier_or_a_branch_is_left_out_too():
+    copies = {"mrn.x": EXPORT["mrn"] % 7, "varices.factor": EXPORT["varices"].map({"0": "No", "1": "Yes"})}
+    proposal = propose(EXPORT.assign(**copies), label=["stage"])
+    assert proposal.roles.features == MEASURED and "identifier" in proposal.reasons["mrn.x"]
+    assert "according to the label" in proposal.reasons["varices.factor"]
 
 
 def test_the_screen_reads_value_labels_and_knows_the_codes():

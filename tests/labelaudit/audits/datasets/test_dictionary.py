@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from labelaudit.accounts.tokens import create_token
+from labelaudit.audits.counterfactuals.jobs import _date_columns, _subject_names
 from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.datasets.confirmation import confirm_columns
@@ -14,6 +15,8 @@ from labelaudit.audits.runs.forms import VerdictForm
 from labelaudit.audits.runs.launch import launch
 from labelaudit.audits.runs.options import Launch
 from pipelines.errors import InputError
+from pipelines.roles.record import Roles
+from pipelines.tables.reader import read_table
 from tests.support.registry import DICTIONARY, dictionary_of, registry
 
 
@@ -76,6 +79,22 @@ def test_an_identifier_can_be_neither_shown_nor_used(client, owner, upload):
     client.force_login(owner)
     page = client.get(f"/datasets/{dataset.pk}/columns/").text
     assert "Hospital number" in page and str(export["mrn"][0]) not in page
+
+
+def test_scores_of_new_rows_carry_no_identifier_unasked():
+    secret = ["", "", "", "y"]
+    dictionary = dictionary_of(["mrn", "text", "Number", *secret], ["dob", "text", "Born", *secret])
+    table = read_table(pd.DataFrame({"mrn": [7, 8], "dob": ["1950-03-17", "1961-04-18"]}), None, dictionary)
+    assert not _date_columns(table) and not _subject_names(table, Roles((), (), group="mrn"), {})
+    assert _subject_names(table, Roles((), (), id=("mrn",)), {}) == ["mrn"]
+
+
+def test_a_branch_is_shown_with_its_own_rows_labels_also_beside_other_visits(owner, upload):
+    export = registry(25)[0]
+    dataset = upload(export.assign(varices=np.where(export["stage"] == 4, "1", "")), DICTIONARY)
+    confirm_columns(dataset, owner, ["stage"], {}, None)
+    (own,), (across,) = (look_ahead(dataset, visits)[0].found for visits in (False, True))
+    assert (across.reason, across.examples) == (own.reason, own.examples) and across.in_visits
 
 
 def test_the_checkboxes_of_one_question_take_one_decision(owner, upload):
