@@ -1,6 +1,6 @@
 """Save the column roles, without letting a stale default steer the audit or show the experts a label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -29,13 +29,13 @@ from pipelines.roles.record import NAMING_ROLES, NEAR_COPIES, SINGLE_ROLES, Role
 
 
 class UndecidedError(InputError):
-    """Some of these choices are in doubt."""
+    """Some of these choices are in doubt. `unticked` are those that the proposal has hidden."""
 
-    def __init__(self, choices: list[ColumnChoice]) -> None:
+    def __init__(self, choices: list[ColumnChoice], unticked: set[str]) -> None:
         asked = [choice for choice in choices if choice.role == UNDECIDED]
         questions = " ".join(dict.fromkeys(choice.question for choice in asked))
         super().__init__(f"{questions} Choose a role for {', '.join(f'“{one.title}”' for one in asked)}.")
-        self.choices = choices
+        self.choices, self.unticked = choices, unticked
 
 
 def confirm_columns(
@@ -46,23 +46,28 @@ def confirm_columns(
     as_offered: bool | None,
     near_copies: bool | None = None,
     images: bool | None = None,
+    unticked: Collection[str] = (),
 ) -> list[str]:
     """Returns what the admin should know. `as_offered` accepts or declines the offered kind of input, and
     `near_copies` the holding out together of any that are found. `images` says whether the model learns from
-    them; left open, it does so if it did before, or if there is nothing else."""
+    them; left open, it does so if it did before, or if there is nothing else. `unticked` comes from an
+    `UndecidedError` that these changes answer."""
     assert dataset.proposal
     _list_classes(dataset, labels)
     before, were_found = column_choices(dataset), dataset.proposal.roles.near_copies
     if near_copies is None:
         near_copies = not (were_found and dataset.roles and not dataset.roles.near_copies)
     kind = dataset.input if as_offered is None else offered_input(dataset) if as_offered else PlainColumns()
-    wanted = roles_of(changed(before, labels, changes))
+    asked = changed(before, labels, changes)
+    wanted = roles_of(asked)
     if not wanted.labels:
         raise InputError("Choose at least one label column.")
     current, notices = _proposed_anew(dataset, before, wanted, changes, kind)
     after, on_opinions = _without_opinions(changed(current, labels, changes), dataset.proposal.roles)
     if any(choice.role == UNDECIDED for choice in after):
-        raise UndecidedError(after)
+        raise UndecidedError(
+            after, {old.title for old, new in zip(asked, after, strict=True) if old.shown and not new.shown}
+        )
     chosen = roles_of(after)
     if images is None:
         images = bool(chosen.id and (not chosen.features or (dataset.roles and dataset.roles.images)))
@@ -82,7 +87,8 @@ def confirm_columns(
         stored = dataset.locked()
         if stored.reading != dataset.reading:
             raise InputError("The file has been read again meanwhile. Check the columns once more.")
-        dataset.verdicts = stored.verdicts + _hidden_by_name(before, changes, roles)
+        by_admin = {title: change for title, change in changes.items() if title not in unticked}
+        dataset.verdicts = stored.verdicts + _hidden_by_name(before, by_admin, roles)
         dataset.save(update_fields=["preview", "proposal", "roles", "display", "input", "verdicts"])
         record(dataset, admin, "confirmed the column roles")
         notices += match_images_again(dataset)

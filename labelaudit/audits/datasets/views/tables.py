@@ -80,12 +80,20 @@ def columns(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     labels, changes = posted_columns(before, request.POST)
     near_copies = request.POST["near_copies"] == "on" if "near_copies" in request.POST else None
     images = "images" in request.POST
+    places = set(request.POST.get("unticked", "").split())
+    unticked = {choice.title for index, choice in enumerate(before) if str(index) in places}
     try:
-        notices = confirm_columns(dataset, request.user, labels, changes, as_offered, near_copies, images)
+        notices = confirm_columns(
+            dataset, request.user, labels, changes, as_offered, near_copies, images, unticked
+        )
     except InputError as error:
-        posted = error.choices if isinstance(error, UndecidedError) else changed(before, labels, changes)
+        if isinstance(error, UndecidedError):
+            posted, unticked = error.choices, unticked | error.unticked
+        else:
+            posted = changed(before, labels, changes)
+        kept = [index for index, choice in enumerate(before) if choice.title in unticked]
         ticks = {"as_offered": as_offered, "near_copies": near_copies is not False, "images": images}
-        return _columns_page(request, dataset, choices=posted, error=error.text, **ticks)
+        return _columns_page(request, dataset, choices=posted, error=error.text, unticked=kept, **ticks)
     for notice in notices:
         messages.warning(request, notice)
     following = "audits:changes" if dataset.has_history else "audits:launch"

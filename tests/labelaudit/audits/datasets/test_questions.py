@@ -40,6 +40,23 @@ def test_the_page_goes_on_only_with_an_answer(client, upload):
     assert dataset.roles.group == "who"
 
 
+def test_ticks_that_a_question_took_away_are_no_decision_of_the_admin(client, upload):
+    frame = TRIALS.assign(aid=TRIALS["gait"].map({"limp": "cane", "even": "none"}), outcome=[0, 1] * 40)
+    dataset, page = upload(frame)
+    gait, outcome = (frame.columns.get_loc(name) for name in ("gait", "outcome"))
+
+    def sent(reply, changes, without=""):
+        (form,) = (form for form in Forms(reply.text).values if "role-0" in form)
+        return client.post(page, {key: each for key, each in (form | changes).items() if key != without})
+
+    assert "aid" in dataset.proposal.roles.shown
+    asking = sent(client.get(page), {f"role-{gait}": "label", f"role-{outcome}": "ignored"}, "shown-1")
+    assert sent(sent(asking, {}), {"role-0": "group"}).status_code == 302
+    dataset.refresh_from_db()
+    assert "aid" not in dataset.roles.shown
+    assert [verdict.column for verdict in dataset.verdicts] == [frame.columns[1]]
+
+
 def test_the_api_asks_and_remembers_the_answer(client, owner, upload):
     dataset, _ = upload(TRIALS)
     address, headers = f"/api/datasets/{dataset.pk}", {"Authorization": f"Bearer {create_token(owner, 't')}"}
