@@ -148,7 +148,7 @@ def test_a_late_consensus_reaches_every_result(
     later.refresh_from_db()
     answer(later, example.table)
     before, _ = run.summaries[0], mailbox.take()
-    assert "6 items stayed unresolved" in admin.get(at("results", run)).text
+    assert ">6 unresolved<" in admin.get(at("results", run)).text
 
     admin.post(at("consensus", run), {"recorder": "expert-1"})
     case = cases_for(experts[0].pk, survey=run.survey_id)[0].item
@@ -171,7 +171,7 @@ def test_a_late_consensus_reaches_every_result(
     assert (after.counts["all"].changed, after.counts["all"].unresolved) == (1, 5)
     assert after.scores["plain"]["corrected"] != before.scores["plain"]["corrected"]
     assert "by consensus, which changed 1" in admin.get(at("report", run)).text
-    assert "consensus changed 1 given label" in admin.get(at("report", later)).text
+    assert "an earlier survey changed 1 given label" in admin.get(at("report", later)).text
     assert admin.get(at("api:show_consensus", run)).json()["recorded"] == 1
     assert mailbox.take() == []
 
