@@ -80,6 +80,9 @@ class Dataset(models.Model):
     def display_names(self) -> dict[str, str]:
         return {column: shown.name for column, shown in self.display.items() if shown.name}
 
+    def title_of(self, column: str) -> str:
+        return self.display.get(column, Display()).name or column
+
     @property
     def uploader(self) -> str:
         """The log opens with the upload."""
@@ -243,6 +246,10 @@ class Run(models.Model):
     @property
     def label_names(self) -> list[str]:
         return list(self.roles.labels)
+
+    @property
+    def label_titles(self) -> list[str]:
+        return list(map(self.dataset.title_of, self.roles.labels))
 
     @property
     def settings(self) -> AuditSettings:

@@ -59,7 +59,7 @@ def test_from_export_to_report_without_typing_a_column_name(server, open_page):
     corrected = driving.download(admin, "Download the corrected table")
     assert len(decided) == 5 and corrected.read_bytes() == expected.to_csv(index=False).encode()
     admin.get_by_role("link", name="Open the report").click()
-    for words in ("Cirrhosis", "Periportal", "dictionary.csv"):
+    for words in ("Results for Histologic stage", "by Histologic stage", "Periportal", "dictionary.csv"):
         expect(admin.locator("body")).to_contain_text(words)
 
 

@@ -56,9 +56,10 @@ def _named(names: Sequence[str], noun: str) -> str:
 def _design(run: Run, summaries: Sequence[LabelSummary], recipe: Recipe) -> str:
     row = "labelled row" if run.fold_count > 1 else "audited row"
     columns = "; ".join(
-        f"{each.label} ({counted(each.labelled_rows, row)}, {len(given.classes)} classes"
+        f"{title} ({f'column {each.label}, ' * (title != each.label)}{counted(each.labelled_rows, row)}, "
+        f"{len(given.classes)} classes"
         + (f", with “{each.positive}” as the positive class)" if each.positive else ")")
-        for each, given in zip(summaries, files.load_labels(run), strict=True)
+        for title, each, given in zip(run.label_titles, summaries, files.load_labels(run), strict=True)
     )
     sentences = [
         f"The labels of a table of {counted(run.dataset.rows, 'row')} were audited with labelaudit "

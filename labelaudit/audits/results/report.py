@@ -32,7 +32,7 @@ class Chapter:
 def chapters(run: Run) -> list[Chapter]:
     runs = [run, *finished_comparisons(run)]
     found = [Chapter("", method_sections(run))]
-    for position, name in enumerate(run.label_names):
+    for position, name in enumerate(run.label_titles):
         sections = [section for each in runs for section in label_sections(each, position)]
         found.append(
             Chapter(f"Results for {name}", sections, side_by_side(runs, position) if runs[1:] else [])

@@ -74,7 +74,6 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
     screening = replace(
         screening, leaks=shown, withheld=screening.withheld + hidden, items_with_images=having
     )
-    titles = [dataset.display_names.get(name, name) for name in run.label_names]
     asked, examples = questions_of(run), shown_examples(dataset, run.instructions)
 
     def create_survey() -> None:
@@ -89,7 +88,7 @@ def open_survey(progress: Progress, *, run_id: int) -> Outcome:
             if sent:
                 current.survey_id = surveys.create_survey(
                     # Not the dataset's name, which comes from a file name and may say anything.
-                    title=f"Survey {run.pk}: {', '.join(titles)}",
+                    title=f"Survey {run.pk}: {', '.join(run.label_titles)}",
                     instructions=run.instructions,
                     examples=examples,
                     questions=asked,

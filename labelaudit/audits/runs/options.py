@@ -63,4 +63,4 @@ def offers_visits(dataset: Dataset) -> bool:
 
 
 def default_question(dataset: Dataset, label: str) -> str:
-    return f"What is your assessment of “{dataset.display_names.get(label, label)}”?"
+    return f"What is your assessment of “{dataset.title_of(label)}”?"

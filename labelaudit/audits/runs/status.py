@@ -55,7 +55,7 @@ def run_status(run: Run) -> Status:
     folds = [
         FoldLine(label, training, [state(fold_key(n, training, fold)) for fold in range(run.fold_count)])
         for training in run.trainings
-        for n, label in enumerate(run.label_names)
+        for n, label in enumerate(run.label_titles)
     ]
     progress = surveys.progress(run.survey_id) if run.survey_id else None
     is_open = run.state == Run.State.REVIEWING

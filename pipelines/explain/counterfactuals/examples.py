@@ -49,7 +49,8 @@ def examples_section(
         wording.CAUTION,
     ]
     blocks = [block for example in examples for block in _blocks(example, goal, names)]
-    title = f"Example subjects for {examples[0].search.cohort.label.name}"
+    label = examples[0].search.cohort.label.name
+    title = f"Example subjects for {names.get(label, label)}"
     return Section(title, [" ".join(opening), *blocks])
 
 
