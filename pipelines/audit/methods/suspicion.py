@@ -1,7 +1,8 @@
 """The chance that each label is wrong, under the method `tuned`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -28,8 +29,7 @@ WORTH_REVIEW = 0.25
 ALWAYS_REVIEW = 0.4
 
 
-@dataclass(frozen=True, eq=False)
-class Suspicion:
+class Suspicion(NamedTuple):
     chance: np.ndarray  # that the label is wrong
     slipped: np.ndarray  # the part of it that the data bear out
     blended: np.ndarray  # rows x classes: the pooled probabilities
@@ -39,8 +39,16 @@ def assess_labels(members: Sequence[np.ndarray], label: LabelColumn, seed: int) 
     """`members` holds each model's held-out probabilities."""
     codes, classes = label.codes, members[0].shape[1]
     sample = np.random.default_rng(seed).permutation(len(codes))[: max(2000, FITTED_CELLS // classes)]
-    if label.order:
-        members = [*members, _by_grade(members, label, sample)]
+    plain = _assess(members, replace(label, order=None), sample)
+    if not label.order:
+        return plain
+    # Raters also miss by several grades, and a scale can have more than one dimension: go halfway.
+    graded = _assess([*members, _by_grade(members, label, sample)], label, sample)
+    return Suspicion(*((one + other) / 2 for one, other in zip(plain, graded, strict=True)))
+
+
+def _assess(members: Sequence[np.ndarray], label: LabelColumn, sample: np.ndarray) -> Suspicion:
+    codes = label.codes
     odds, blended = blend(members, codes, sample)
     two_way, one_way, weight = weigh_slips(odds, label, sample)
     misjudged = MISJUDGED_AT_MOST * _doubt(blended, codes) ** MISJUDGED_POWER

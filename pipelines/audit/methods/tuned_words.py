@@ -44,8 +44,8 @@ def flag_sentences(labels: Sequence[LabelColumn], blends: bool) -> Iterator[str]
     )
     if any(label.order for label in labels):
         yield (
-            "For ordered labels, it also had a logistic regression on each row's expected grade, and errors "
-            "of one grade, in either direction or towards the commonest grade."
+            "For ordered labels, it was averaged with a second one, which had errors of one grade, in either "
+            "direction or towards the commonest grade, and a logistic regression on the expected grade."
         )
     yield (
         f"As far as errors ran both ways, a further chance of {MISJUDGED_AT_MOST} × "
