@@ -27,6 +27,10 @@ STORED = {
     "study-row": {"analysis_id"},
     "windows": {"analysis_id"},
     "encoders": {"analysis_id"},
+    "changes": {"analysis_id"},
+    "examples": {"analysis_id"},
+    "row-index": {"analysis_id"},
+    "word-report": {"analysis_id"},
 }
 
 

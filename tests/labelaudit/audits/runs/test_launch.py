@@ -61,7 +61,8 @@ def test_the_survey_opens_before_any_confident_fit(post_launch):
     assert run.state == "reviewing"
     confident = Job.objects.filter(scope=run.scope, key__startswith="confident")
     assert {job.state for job in confident} == {"waiting"}
-    assert Survey.objects.get().questions == [{"text": "Is the back hunched?", "choices": ["no", "yes"]}]
+    (question,) = Survey.objects.get().questions
+    assert (question["text"], question["choices"]) == ("Is the back hunched?", ["no", "yes"])
 
 
 def test_workers_and_python_agree(launch, dataset, example):

@@ -70,7 +70,7 @@ def test_a_script_must_decide_by_name_and_only_once(api, leaky, run_jobs, answer
     status = api("GET", path)
     (held,) = status["held"]
     assert (status["state"], held["column"]) == ("approval", "brace")
-    assert {"seen": "not needed", "given_label": "no"} in held["examples"]
+    assert ("not needed", "no") in [(each["seen"], each["given_label"]) for each in held["examples"]]
     assert "“brace”" in api("POST", f"{path}/approve", {"budget": 5}, expect=422)["detail"]
     api("POST", f"{path}/approve", {"show": {"brace": True, "age": True}}, expect=422)
     for action in ("cancel", "retry"):

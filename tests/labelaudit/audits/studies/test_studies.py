@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from django.apps import apps
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.studies import jobs
@@ -45,7 +46,7 @@ def test_a_study_of_corrected_labels_joins_the_report(
     row_page = client.post(page, {"row": 7}).url
     run_jobs()
     explained = client.get(row_page).text
-    assert "Decision tree predicts" in explained and "Row 7 (S0007)" in explained
+    assert "Decision tree predicts" in explained and "Row 7 (S0007)" in strip_tags(explained)
 
     for stranger in (outsider, experts[0]):
         client.force_login(stranger)
