@@ -92,7 +92,8 @@ class _Labels:
             if not one.is_new_class:
                 return Fate.CLASS
             chosen = self._codes[one.label] = len(label.classes)
-            self.label = with_classes(label, (*label.classes, one.label))
+            words = self.table.about(label.name).choices.get(one.label, one.label)
+            self.label = with_classes(label, (*label.classes, words))
         label.codes[one.row], self.decided[one.row] = chosen, True
         if now != chosen:
             return Fate.CORRECTED

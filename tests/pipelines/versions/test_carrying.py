@@ -18,6 +18,7 @@ from pipelines.versions.matching import match_rows
 from pipelines.versions.record import GONE, Decided, Fate
 from pipelines.versions.seen import fingerprints
 from pipelines.versions.traces import read_trace, write_fingerprints
+from tests.support.registry import dictionary_of
 
 TYPED = (
     "id,dose,ratio,smoker,seen on,note,y\n"
@@ -119,6 +120,14 @@ def test_each_decision_gets_its_reason():
     (label,) = found.labels
     assert [label.classes[code] for code in label.codes] == [*"abbcaaa", "other", "b"]
     assert list(np.flatnonzero(found.settled)) == [0, 1, 2, 7, 8] and found.counts.missing_columns == ["z"]
+
+
+def test_a_grade_that_only_the_dictionary_has_is_carried_under_its_name():
+    grades = dictionary_of(["x", "text", "X"], ["y", "radio", "Grade", "1, Low | 2, Middle | 3, High"])
+    table = read_table(b"x,y\n1,1\n2,3\n3,1\n4,3\n", dictionary=grades)
+    (label,) = carried(table, *(decision(table, row, "1", "2", is_new_class=True) for row in (0, 2))).labels
+    assert [label.classes[code] for code in label.codes] == ["Middle", "High", "Middle", "High"]
+    assert [label.classes[code] for code in label.listing] == ["Low", "Middle", "High"]
 
 
 def test_the_latest_decision_on_the_row_as_it_is_counts():
