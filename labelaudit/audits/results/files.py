@@ -99,6 +99,15 @@ def changed_since_upload(run: Run) -> list[int]:
     return [int((uploaded.codes != corrected.codes).sum()) for uploaded, corrected in pairs]
 
 
+def unresolved_so_far(run: Run) -> list[int]:
+    """For each label column, with those that earlier rounds and versions left unresolved."""
+    if run.round == 1 and not run.carried:
+        return [summary.counts["all"].unresolved for summary in run.summaries]
+    from labelaudit.audits.runs.review import unresolved_labels
+
+    return unresolved_labels(run).sum(axis=1).tolist()
+
+
 def finished_comparisons(run: Run) -> list[Run]:
     return list(run.comparisons.filter(state=Run.State.DONE).order_by("number"))
 

@@ -33,8 +33,8 @@ def panel_sentences(run: Run, decisions: Sequence[Mapping[int, DecisionRecord]])
     if agreed:
         recorders = counted(len({expert for _, expert in agreed}), "expert")
         yield (
-            f"The panel decided {counted(len(agreed), 'label')} on which no two votes matched by "
-            f"consensus, which changed {sum(changed for changed, _ in agreed):,}. For this it saw the item "
+            f"By consensus, the panel decided {counted(len(agreed), 'label')} that the votes had left open, "
+            f"and changed {sum(changed for changed, _ in agreed):,} of them. For this it saw the item "
             "with its final votes and notes, still without the label column or the model's output, and "
             f"{recorders} recorded each decision with a reason."
         )
@@ -65,11 +65,12 @@ def carried_sentences(run: Run) -> Iterator[str]:
     sources = [f"version{'s' * (len(counts.versions) > 1)} {numbers} of the dataset"] * bool(numbers)
     sources += ["the trace of an earlier audit in an uploaded file"] * bool(counts.from_trace)
     if counts.carried:
+        in_file = f" ({n:,} of them already in the file)" if (n := counts.count(Fate.IN_FILE)) else ""
         yield (
             f"The outcomes of {counted(counts.carried, 'earlier review')} of a label were carried over from "
             f"{' and from '.join(sources)}: {counts.count(Fate.CONFIRMED):,} confirmed, "
-            f"{counts.count(Fate.CORRECTED, Fate.IN_FILE):,} changed ({counts.count(Fate.IN_FILE):,} of them "
-            f"already in the file) and {counts.count(Fate.UNRESOLVED):,} unresolved. They were applied "
+            f"{counts.count(Fate.CORRECTED, Fate.IN_FILE):,} changed{in_file} and "
+            f"{counts.count(Fate.UNRESOLVED):,} unresolved. They were applied "
             "before any training, so the given labels here include them, and the "
             f"{counted(counts.settled_rows, 'row')} with an outcome for every label counted as reviewed."
         )

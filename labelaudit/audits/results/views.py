@@ -23,6 +23,7 @@ from labelaudit.audits.results.files import (
     references,
     side_by_side,
     unfinished_comparisons,
+    unresolved_so_far,
 )
 from labelaudit.audits.results.report import render_report
 from labelaudit.audits.runs.status import consensus_of, is_decided
@@ -49,6 +50,7 @@ def results_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
 def results(request: SignedInRequest, run: Run) -> HttpResponse:
     context = {
         "summaries": list(zip(run.summaries, changed_since_upload(run), strict=True)),
+        "remaining": list(zip(run.summaries, unresolved_so_far(run), strict=True)),
         "is_round_worthwhile": any(each.another_round.worthwhile for each in run.summaries),
         "is_advice_shared": len({each.another_round.in_brief for each in run.summaries}) == 1,
         "consensus": consensus_of(run),

@@ -75,6 +75,7 @@ def _kinds(ledger: Ledger, standing: Standing) -> dict[str, np.ndarray]:
         "changed": standing.has_status("changed"),
         "confirmed": standing.has_status("confirmed"),
         "unresolved": standing.has_outcome(Outcome.UNRESOLVED),
+        "unanswered": standing.has_status("unanswered"),
         "consensus": standing.has_outcome(Outcome.CONSENSUS),
         "waiting": standing.has_status("with the experts"),
         "notes": _marked(ledger, list(ledger.notes)),

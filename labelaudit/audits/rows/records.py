@@ -14,6 +14,7 @@ SHOWN = {
     "changed": "Changed",
     "confirmed": "Confirmed",
     "unresolved": "Unresolved",
+    "unanswered": "Unanswered",
     "consensus": "By consensus",
     "waiting": "With the experts",
     "notes": "With notes",

@@ -49,8 +49,8 @@ def flow_section(review: Review, votes: Votes, raters: pd.Series | None) -> Sect
         share_with_limits(line.changed, line.sent - line.unanswered) for _, line in counts.iterrows()
     ]
     caption = (
-        "Disputed: the first two experts gave different answers. If the model finds wrong labels, flags are "
-        "changed far more often than controls. Brackets hold 95% intervals."
+        "Disputed: the first two experts gave different answers, counting “Cannot assess”. If the model "
+        "finds wrong labels, flags are changed far more often than controls. Brackets hold 95% intervals."
     )
     shown, data = (frame.reset_index(names="Items") for frame in (shown, counts))
     blocks: list[str | Listing | Chart] = [

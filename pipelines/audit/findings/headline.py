@@ -121,7 +121,7 @@ def _by_class(scenarios: Scenarios) -> Iterator[Listing]:
     codes = [code for code in label.listing if not np.isnan(scores.value[0, code])]
     caption = (
         f"Each class against the rest{', under plain training' * (scenarios.main != OWN)}, with 95% "
-        "intervals. Those of a small class are wide: a few unreviewed rows may yet belong to it."
+        "intervals. Those of a small class can be wide: a few unreviewed rows may yet belong to it."
     )
     data = data.rename(columns=str.lower)
     yield Listing(

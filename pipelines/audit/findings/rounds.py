@@ -26,7 +26,7 @@ def another_round(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> 
             return False, "Probably not: the items that the survey left would mend few labels for their time."
         return (
             True,
-            f"Yes, if the experts have time: the survey left {counted(unanswered, 'item')} unanswered.",
+            f"Yes, if the experts have time: the survey ended with {counted(unanswered, 'item')} to go.",
         )
     if (votes.unresolved & review.labelled).sum() > (review.answered & review.labelled).sum() / 2:
         return (

@@ -111,6 +111,8 @@ def test_rounds_a_consensus_and_a_comparison(
     answer(later, example.truth)
     unresolved = files.load_selection(run).rows.tolist()
     assert admin.rows(later, show="unresolved") == unresolved
+    overview = admin.client.get(f"/runs/{later.pk}/results/").text
+    assert f">{len(unresolved)} unresolved</a> (0 in this round)" in overview
 
     surveys.name_recorder(run.survey_id, experts[0].pk)
     case = cases_for(experts[0].pk, survey=run.survey_id)[0].item
@@ -253,3 +255,4 @@ def test_a_survey_that_is_stopped_leaves_rows_unanswered_or_never_sent(
     assert (begun["labels"][0]["status"], len(begun["rounds"])) == ("unanswered", 1)
     assert (withdrawn["labels"][0]["status"], withdrawn["rounds"]) == ("not reviewed", [])
     assert admin.api(run)["counts"]["control"] == (selection.control & (selection.part == 0)).sum()
+    assert admin.rows(run, show="unanswered") == np.flatnonzero(selection.part == 0).tolist()

@@ -170,7 +170,7 @@ def test_a_late_consensus_reaches_every_result(
     (after,) = run.summaries
     assert (after.counts["all"].changed, after.counts["all"].unresolved) == (1, 5)
     assert after.scores["plain"]["corrected"] != before.scores["plain"]["corrected"]
-    assert "by consensus, which changed 1" in admin.get(at("report", run)).text
+    assert "had left open, and changed 1 of them" in admin.get(at("report", run)).text
     assert "an earlier survey changed 1 given label" in admin.get(at("report", later)).text
     assert admin.get(at("api:show_consensus", run)).json()["recorded"] == 1
     assert mailbox.take() == []
