@@ -162,6 +162,7 @@ def _overview(scenarios: Scenarios) -> Chart:
             axes.hlines(heights[0], estimate.low[MCC], estimate.high[MCC], color=COLOURS[position])
     axes.set_yticks(range(len(order)), [TEST_LABEL_NAMES[name] for name in order])
     axes.set(xlabel="MCC", ylim=(len(order) - 0.5, -0.5))
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", alpha=0.3)
     figure.legend(loc="outside upper right", ncols=2)
     caption = "The same predictions against each set of labels. A line is a 95% interval."

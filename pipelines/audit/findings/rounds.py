@@ -80,6 +80,7 @@ def rounds_section(summaries: Sequence[LabelSummary]) -> Section:
                 "Flags answered": answered,
                 "Flags changed": share_with_limits(flags.changed, answered),
                 "All labels changed": summary.counts["all"].changed,
+                "Unresolved": summary.counts["all"].unresolved,
                 "Wrong labels left": f"{left.value:,.0f} ({left.low:,.0f} to {left.high:,.0f})"
                 if left
                 else NO_VALUE,
