@@ -1,6 +1,7 @@
 """What the user can mend, in words that suit every interface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -48,3 +49,12 @@ class Decision(str):
         )
         decision.text, decision.option = text, option
         return decision
+
+
+@contextmanager
+def about(which: str, *, has_options: bool = True) -> Iterator[None]:
+    """With two files in play, a message has to say which one it means. Options may apply only to one."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{which}: {error.text}", error.option * has_options) from None

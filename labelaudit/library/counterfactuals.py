@@ -26,7 +26,7 @@ from pipelines.explain.counterfactuals.lines import counterfactual_lines
 from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.explain.counterfactuals.wording import PLACEHOLDER_REMEDY, REMEDY, placeholder_note, shortage
 from pipelines.models.threads import single_threaded
-from pipelines.progress import Progress, silent
+from pipelines.progress import Progress, silent, stretch
 from pipelines.tables.spellings import find_name
 
 MOST_SHORTAGES_TOLD = 5
@@ -114,18 +114,14 @@ def counterfactuals(
     points = search.space.columns.to_matrix(subjects.features)
     if new is None:
         folds = assign_folds(data, column, settings)
-        predictors = held_out.fit_folds(
-            data, column, folds, settings, lambda done, step: progress(done / 2, step)
-        )
+        predictors = held_out.fit_folds(data, column, folds, settings, stretch(progress, 0, 0.5))
     else:
         progress(0, "training on all rows")
         folds, predictors = np.zeros(len(points), int), [held_out.fit_final(data, column, settings)]
     with single_threaded():
         predicted = held_out.predict_held_out(predictors, folds, points).argmax(axis=1)
         rows = np.flatnonzero(predicted != search.desired)[:limit]
-        found = held_out.search_held_out(
-            search, predictors, folds, points, rows, lambda done, step: progress((1 + done) / 2, step)
-        )
+        found = held_out.search_held_out(search, predictors, folds, points, rows, stretch(progress, 0.5, 1))
     tell(_remarks(found, goal), options)
     lines = counterfactual_lines(search, found, subjects.id_parts)
     return with_index(lines, table if new is None else new)

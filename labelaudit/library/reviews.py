@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from labelaudit.library.tables import TableSource, about, open_table
+from labelaudit.library.tables import TableSource, open_table
 from pipelines.audit.lines import EARLIER
 from pipelines.audit.review import Review
 from pipelines.audit.selection import Selection
-from pipelines.errors import InputError
+from pipelines.errors import InputError, about
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
 from pipelines.tables.spellings import fold, matching_names
 from pipelines.tables.table import Table

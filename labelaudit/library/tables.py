@@ -6,7 +6,7 @@ remarks that would otherwise be warnings.
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ import pyarrow as pa
 from labelaudit.library.contents import add_contents
 from labelaudit.library.traces import with_trace
 from pipelines.audit.settings import OWN, AuditSettings
-from pipelines.errors import InputError
+from pipelines.errors import InputError, about
 from pipelines.inputs.kind import InputKind, PlainColumns
 from pipelines.inputs.kinds import recognise
 from pipelines.inputs.pretrained.record import ContentOptions
@@ -237,12 +237,3 @@ def tell(messages: Iterable[str], options: Keywords, category: type[Warning] = T
             options["notify"](message)
         else:
             warnings.warn(message, category, stacklevel=4)
-
-
-@contextmanager
-def about(which: str) -> Iterator[None]:
-    """With two files in play, a message has to say which one it means."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{which}: {error.text}", error.option) from None

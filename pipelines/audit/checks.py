@@ -8,6 +8,7 @@ from pipelines.audit.settings import FOLDS, OWN, AuditSettings
 from pipelines.inputs.texts.mentions import share_naming_own_class
 from pipelines.labelled import NO_FOLD, NO_LABEL, TRAINING_ONLY, LabelColumn, LabelledData
 from pipelines.models.identical import identical_rows
+from pipelines.tables.spellings import first_few
 
 # Held-out predictions share training rows, so the score varies about 1.4 times as much as a normal one.
 CHANCE_SCORE = 3.5
@@ -51,11 +52,11 @@ def table_warnings(
                 "written with the label in mind, the model reads the label off it and misses wrong ones."
             )
     counts = np.bincount(label.codes[label.codes != NO_LABEL], minlength=len(label.classes))
-    if rare := [label.classes[code] for code in np.flatnonzero((counts > 0) & ~learned)]:
+    if rare := [repr(label.classes[code]) for code in np.flatnonzero((counts > 0) & ~learned)]:
         which = "rows" if label.aside is None else "training rows"
         yield (
-            f"{label.name!r} has fewer than {FOLDS} {which} of {_listed(rare)}, too few for a model to "
-            "judge. Check those rows yourself, or merge the class with another."
+            f"{label.name!r} has fewer than {FOLDS} {which} of {first_few(rare, NAMED)}, too few for a "
+            "model to judge. Check those rows yourself, or merge the class with another."
         )
 
 
@@ -92,8 +93,3 @@ def has_collapsed(probabilities: np.ndarray) -> bool:
     """Whether nine rows in ten get nearly the same probability for every class."""
     relative_range = np.ptp(probabilities, axis=1) * probabilities.shape[1]
     return bool(np.quantile(relative_range, 0.9) < 0.2)
-
-
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(map(repr, names[:NAMED]))
-    return shown if len(names) <= NAMED else f"{shown} and {len(names) - NAMED} more"

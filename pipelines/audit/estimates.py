@@ -22,6 +22,7 @@ from pipelines.audit.metrics import (
 from pipelines.audit.open_items import OpenItems
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import Review
+from pipelines.audit.summary import Limits
 
 DRAWS = 2000
 RIDGE = 2.0
@@ -51,6 +52,9 @@ class Interval:
         """`draws` holds one or more sets of draws. The limits are the widest that any set gives."""
         low, high = np.quantile(draws, [0.025, 0.975], axis=1)
         return cls(value, np.minimum(low.min(axis=0), value), np.maximum(high.max(axis=0), value))
+
+    def limits(self, position: int | tuple[int, ...] = ()) -> Limits:
+        return Limits(*(float(part[position]) for part in (self.value, self.low, self.high)))
 
 
 class FullReview:

@@ -7,7 +7,7 @@ import numpy as np
 from pipelines.audit.estimates import FullReview
 from pipelines.audit.parts import NO_PART
 from pipelines.audit.review import NO_VOTE, Review
-from pipelines.audit.summary import Advice, Changes, LabelYield, Limits, Yield
+from pipelines.audit.summary import Advice, Changes, LabelYield, Yield
 
 WORTHWHILE_YIELD = 0.2  # one change for five items
 USUAL_TIE_SHARE, USUAL_ITEMS = 0.2, 10  # until the votes say otherwise, and how many items that is worth
@@ -45,8 +45,7 @@ def _label_yield(position: int, review: Review, probabilities: np.ndarray, seed:
         for rows in (review.selection.flagged[position], review.selection.control)
     )
     full = FullReview.of(review, probabilities, seed)
-    left = full.wrong_labels_left() if full else None
-    limits = Limits(float(left.value), float(left.low), float(left.high)) if left else None
+    limits = full.wrong_labels_left().limits() if full else None
     return LabelYield(review.label.name, int(review.changed.sum()), flags, controls, limits)
 
 

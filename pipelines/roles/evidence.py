@@ -102,7 +102,7 @@ class Evidence:
     def find_plain_cases(self) -> None:
         table = self.table
         for name in list(self.free):
-            unnamed = not table.header[table.positions[name]].strip() and table.header_line is not None
+            unnamed = not table.heading(name).strip() and table.header_line is not None
             if self._is_constant(name):
                 self.take(name, "is empty" if table.column(name).kind == "empty" else "never varies")
             elif splits.is_split(self.sample, name):

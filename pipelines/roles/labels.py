@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from pipelines.errors import InputError
 from pipelines.inputs.sensors.layout import SUBJECT_NAME
 from pipelines.roles import clues, words
@@ -59,8 +57,7 @@ def likely_labels(table: Table, free: Sequence[str]) -> tuple[str, ...]:
 
 
 def positive_of(name: str, classes: Categories) -> str:
-    counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
-    return words.likely_positive(classes.names, counts, name)
+    return words.likely_positive(classes.names, classes.counts, name)
 
 
 def positives(table: Table, labels: Sequence[str], said: str | Mapping[str, str] | None) -> dict[str, str]:

@@ -20,7 +20,7 @@ from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.limits import FEW_CLASSES
 from pipelines.tables.numerals import MISSING_MARKS
 from pipelines.tables.readable import NONE_TICKED, readable
-from pipelines.tables.spellings import fold, tidy
+from pipelines.tables.spellings import cut_out, fold, tidy
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_classes
 
@@ -48,7 +48,7 @@ def screen_columns(table: Table, names: Sequence[str], roles: Roles) -> list[Lea
     subjects = _subjects(sample, roles)
     leaks: dict[str, Leak] = {}
     for label in roles.labels:
-        rows, given = _given(sample, label, subjects, MOST_ROWS)
+        rows, given = labelled_sample(sample, label, subjects, MOST_ROWS)
         leaks |= column_leaks(
             sample, [name for name in names if name not in leaks], rows, label, given, roles
         )
@@ -83,7 +83,7 @@ def screen_images(table: Table, pictures: Sequence[Sequence[Picture]], roles: Ro
     """`pictures` has those of each row. What they depict is for the experts to judge."""
     subjects = _subjects(table, roles)
     for label in roles.labels:
-        rows, given = _given(table, label, subjects, len(table))
+        rows, given = labelled_sample(table, label, subjects, len(table))
         own = [pictures[row] for row in rows]
         for reason, shown_by in _image_evidence(own, given):
             seen = [_pictures_in_words(each) for each in own]
@@ -123,9 +123,11 @@ def _subjects(table: Table, roles: Roles) -> np.ndarray:
     return units_of(table, roles.group, measured, roles.near_copies)
 
 
-def _given(table: Table, label: str, subjects: np.ndarray, most: int) -> tuple[np.ndarray, Given]:
+def labelled_sample(
+    table: Table, label: str, subjects: np.ndarray, most: int, among: np.ndarray | bool = True
+) -> tuple[np.ndarray, Given]:
     classes = read_classes(table, label)
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(classes.codes >= 0))[:most]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(among & (classes.codes >= 0)))[:most]
     return rows, Given(classes.names, classes.codes[rows], subjects[rows])
 
 
@@ -309,7 +311,7 @@ def _excerpt(text: str, name: str, length: int = 160) -> str:
         return text
     mention = re.search(rf"(?i)(?<!\w)(?<!\d[.,]){re.escape(name)}(?![.,]?\d)", text)
     start = max(0, mention.start() - length // 2) if mention else 0
-    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+    return cut_out(text, start, length)
 
 
 def _pictures_in_words(pictures: Sequence[Picture]) -> str:

@@ -31,8 +31,7 @@ class Opinions(NamedTuple):
 
 def find_opinions(table: Table, names: Sequence[str], label: str) -> Opinions:
     given, found = read_classes(table, label), Opinions({}, {})
-    codes = table.about(label).codes
-    coded = replace(given, names=tuple(codes.get(name, name) for name in given.names))
+    coded = replace(given, names=tuple(map(table.about(label).code_of, given.names)))
     measured = {
         name: agreement
         for name in names

@@ -11,7 +11,7 @@ from pipelines.roles.grade_words import names_a_scale
 from pipelines.roles.grades import FEWEST_GRADES, MOST_GRADES, Grading, find_grading, is_outside
 from pipelines.roles.record import Ordered
 from pipelines.tables.dictionary.record import Field
-from pipelines.tables.spellings import fold, matching_names, shorten, some, tidy
+from pipelines.tables.spellings import fold, matching_names, shorten, some, spelled_as, tidy
 from pipelines.tables.table import Table
 from pipelines.tables.values import declared_order, read_choices, read_classes
 
@@ -35,7 +35,7 @@ def _by_dictionary(title: str, about: Field, choices: Sequence[str], classes: Se
     offered = list(dict.fromkeys([*choices, *classes]))
     if (by_words := find_grading(title, offered)).scale or not choices:
         return by_words
-    words = {about.codes.get(each, each): each for each in offered if not is_outside(each)}
+    words = {about.code_of(each): each for each in offered if not is_outside(each)}
     by_codes = find_grading(title, list(words))
     codes = by_codes.scale
     if len(offered) == len(choices):
@@ -80,7 +80,7 @@ def settle_scale(column: str, classes: Sequence[str], told: Sequence[str], said:
                 f"{some(classes)}. List them from lowest to highest."
             )
         return tuple(told)
-    scale = tuple(next(iter(matching_names(tidy(name), classes)), tidy(name)) for name in said if tidy(name))
+    scale = tuple(spelled_as(tidy(name), classes) for name in said if tidy(name))
     left_out = {fold(name): name for name in classes if name not in scale}
     for place, name in enumerate(scale):
         if name in scale[:place]:

@@ -16,7 +16,7 @@ from pipelines.roles.splits import read_parts
 from pipelines.tables import remarks, values
 from pipelines.tables.layout import EMPTY, UNITS
 from pipelines.tables.limits import MAX_CATEGORIES
-from pipelines.tables.spellings import shorten, tidy
+from pipelines.tables.spellings import cut_short, shorten, tidy
 from pipelines.tables.table import Table
 
 PREVIEW_ROWS = 8
@@ -86,11 +86,10 @@ def _describe_column(table: Table, name: str) -> ColumnFacts:
 
 def list_classes(table: Table, facts: ColumnFacts) -> None:
     name, classes = facts.name, values.read_classes(table, facts.name)
-    counts = np.bincount(classes.codes[classes.codes >= 0]).tolist()
-    facts.classes = list(zip(classes.names, counts, strict=True))
+    facts.classes = list(zip(classes.names, classes.counts, strict=True))
     facts.unused = [each for each in values.read_choices(table, name) if each not in classes.names]
     facts.label_remarks = _beside(name, remarks.label_remarks(table, name, classes))
-    facts.positive = positive_of(name, classes) if len(counts) == 2 else ""
+    facts.positive = positive_of(name, classes) if len(classes.names) == 2 else ""
     grading = grading_of(table, name, classes.names)
     facts.scale, facts.is_graded = list(grading.scale), grading.is_proposed
 
@@ -117,5 +116,4 @@ def _problem(read: Callable[[Table, str], object], table: Table, name: str) -> s
 
 
 def _excerpt(text: str) -> str:
-    text = tidy(text)
-    return text if len(text) <= 100 else text[:99] + "…"
+    return cut_short(tidy(text), 100)

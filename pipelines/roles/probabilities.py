@@ -15,7 +15,7 @@ from pipelines.roles.order import with_classes
 from pipelines.roles.record import Roles
 from pipelines.roles.splits import only_test_rows, read_parts
 from pipelines.tables.limits import MAX_CLASSES
-from pipelines.tables.spellings import fold, matching_names, shorten, some
+from pipelines.tables.spellings import fold, matching_names, shorten, some, spelled_as
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_label
 
@@ -43,7 +43,7 @@ def match_classes(table: Table, roles: Roles) -> dict[str, str]:
     """The class of each of `roles.probabilities`. Where neither the user nor its name says it, that asks."""
     stated, label = roles.probabilities, _audited_label(table, roles)
     about = table.about(label.name)
-    found = {name: _spelled(about.in_words(said), label.classes) for name, said in stated.items() if said}
+    found = {name: spelled_as(about.in_words(said), label.classes) for name, said in stated.items() if said}
     free = [each for each in label.classes if each not in found.values()]
     found |= _by_name([name for name in stated if name not in found], free)
     if codes := {
@@ -154,10 +154,6 @@ def _split(entry: str, table: Table) -> tuple[str, str] | None:
     exact = [cut for cut in cuts if entry[:cut] in table.positions]
     cuts = exact or [cut for cut in cuts if matching_names(entry[:cut], table.names)]
     return (entry[: cuts[0]], entry[cuts[0] + 1 :]) if cuts else None
-
-
-def _spelled(said: str, classes: Sequence[str]) -> str:
-    return next(iter(matching_names(said, classes)), said)
 
 
 def _by_name(names: Sequence[str], classes: Sequence[str]) -> dict[str, str]:

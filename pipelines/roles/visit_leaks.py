@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from pipelines.roles.leak_record import VISITS, Leak
-from pipelines.roles.leak_rules import Given, ranges
-from pipelines.roles.leaks import CODE, MOST_TEXTS, column_leaks, examples, presence, telling
+from pipelines.roles.leak_rules import ranges
+from pipelines.roles.leaks import CODE, MOST_TEXTS, column_leaks, examples, labelled_sample, presence, telling
 from pipelines.roles.record import Roles
 from pipelines.roles.visit_order import VisitOrder
 from pipelines.tables.table import Table
-from pipelines.tables.values import read_classes
 
 
 def screen_visits(table: Table, order: VisitOrder, names: Sequence[str], roles: Roles) -> list[Leak]:
@@ -19,7 +18,7 @@ def screen_visits(table: Table, order: VisitOrder, names: Sequence[str], roles: 
     leaks: dict[str, Leak] = {}
     for label in roles.labels:
         for where, rated, steps in _pairings(order):
-            rows, given = _given(table, label, order, rated)
+            rows, given = labelled_sample(table, label, order.subjects, MOST_TEXTS, rated)
             others = order.rows[order.places[rows] + steps[rows]]
             left = [name for name in names if name not in leaks]
             for name, leak in column_leaks(table, left, others, label, given, roles).items():
@@ -30,7 +29,7 @@ def screen_visits(table: Table, order: VisitOrder, names: Sequence[str], roles: 
 def screen_course(table: Table, order: VisitOrder, roles: Roles) -> Leak | None:
     """The list of visits may tell by itself: nobody is seen again after a death."""
     for label in roles.labels:
-        rows, given = _given(table, label, order, np.ones(len(table), bool))
+        rows, given = labelled_sample(table, label, order.subjects, MOST_TEXTS)
         earlier, later, totals = order.earlier[rows], order.later[rows], order.totals[rows]
         for reason, shown_by in (
             *presence("whether it is the last visit", later == 0, given),
@@ -52,9 +51,3 @@ def _pairings(order: VisitOrder) -> Iterator[tuple[str, np.ndarray, np.ndarray]]
     # A form that is filled in once may hold the final diagnosis, and a closing letter the first one.
     yield "at the first visit, for the last", (later == 0) & (earlier > 1), -earlier
     yield "at the last visit, for the first", (earlier == 0) & (later > 2), later
-
-
-def _given(table: Table, label: str, order: VisitOrder, among: np.ndarray) -> tuple[np.ndarray, Given]:
-    classes = read_classes(table, label)
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(among & (classes.codes >= 0)))[:MOST_TEXTS]
-    return rows, Given(classes.names, classes.codes[rows], order.subjects[rows])

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from pipelines.rows.cells import ID, Cells, Values
 from pipelines.rows.shelf import Entry, Shelf
-from pipelines.tables.spellings import Distinct
+from pipelines.tables.spellings import Distinct, cut_out
 
 TEXTS_A_PIECE, NUMBERS_A_PIECE = 100_000, 50_000
 SORTED_AT_ONCE = 4_000_000
@@ -70,7 +70,7 @@ def excerpt(text: str, wanted: str = "", length: int = 110) -> str:
         return text
     whole, part = folded([text, wanted]).to_pylist()
     start = max(0, whole.find(part) * len(text) // max(1, len(whole)) - length // 3)
-    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+    return cut_out(text, start, length)
 
 
 def _text_entries(values: list[Values]) -> Iterator[Entry]:

@@ -33,7 +33,7 @@ class Notation:
 
     stated: str | None  # by the user
     of_file: str | None  # shown by the file's other columns
-    point_is_usual: bool  # false for semicolon files, where 1.234 may be a thousand
+    point_is_usual: bool
     point_is_certain: bool  # a workbook stored these cells as numbers
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from pipelines.labelled import NO_LABEL, LabelColumn
-from pipelines.tables.formats.catalogue import FORMATS, function
+from pipelines.tables.formats.catalogue import FORMATS, GZIP, function
 from pipelines.tables.formats.changes import Change, NotPatchableError, Patched
-from pipelines.tables.reader import GZIP, unpacked
+from pipelines.tables.reader import unpacked
 from pipelines.tables.spellings import Distinct
 from pipelines.tables.table import Table
 

@@ -26,6 +26,11 @@ class Origin:
     first_column: int | None = None  # of the sheet, from 0; None in a table that 0.1.0 stored
     has_row_names: bool = False
 
+    @property
+    def point_is_usual(self) -> bool:
+        """In a semicolon file, 1.234 may be a thousand."""
+        return self.separator != ";"
+
 
 @dataclass(frozen=True)
 class Grid:

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from pipelines.errors import InputError, Question
+from pipelines.errors import InputError, Question, about
 from pipelines.tables import limits
-from pipelines.tables.formats.catalogue import format_of, function
+from pipelines.tables.formats.catalogue import GZIP, format_of, function
 from pipelines.tables.formats.frame import read_frame
 from pipelines.tables.grid import Grid, Origin, take_rows
 from pipelines.tables.layout import find_layout
@@ -24,7 +24,6 @@ from pipelines.tables.redcap.fitting import describe_columns
 from pipelines.tables.table import SkippedLine, Table
 
 DECIMAL_SAMPLE_CELLS = 20_000
-GZIP = b"\x1f\x8b"
 
 
 Source: TypeAlias = str | PathLike[str] | bytes | pd.DataFrame
@@ -60,20 +59,16 @@ def _read_grid(source: Source, options: ReadOptions) -> Grid:
 
 def _read_dictionary(source: Source, encoding: str | None) -> list[Entry]:
     """`encoding` is the table's, and counts only where the dictionary's own would be a guess."""
-    try:
+    with about("The data dictionary", has_options=False):
         source = source if isinstance(source, pd.DataFrame) else unpacked(_content(source))
-    except InputError as error:
-        raise InputError(f"The data dictionary: {error.text}") from None
     limits.check_dictionary_bytes(len(source))
-    try:
+    with about("The data dictionary", has_options=False):
         try:
             grids = [_read_grid(source, ReadOptions())]
         except Question as sheets:
             grids = [_read_grid(source, ReadOptions(sheet=name)) for name in sheets.choices]
         if grids[0].origin.encoding == "cp1252" and encoding and "utf" not in encoding.lower():
             grids = [_read_grid(source, ReadOptions(encoding=encoding))]
-    except InputError as error:
-        raise InputError(f"The data dictionary: {error.text}") from None
     for grid in grids:
         if (entries := read_entries(grid)) is not None:
             return entries
@@ -127,6 +122,6 @@ def _from_grid(grid: Grid, options: ReadOptions) -> Table:
 def _with_notation(table: Table) -> Table:
     step = len(table) * table.cells.num_columns // DECIMAL_SAMPLE_CELLS + 1
     sample = take_rows(table.cells, np.arange(0, len(table), step))
-    decimal, lists = find_notation(sample, table.options.decimal, table.origin.separator != ";")
+    decimal, lists = find_notation(sample, table.options.decimal, table.origin.point_is_usual)
     origin = replace(table.origin, category_columns=[*table.origin.category_columns, *lists])
     return replace(table, decimal=decimal, origin=origin)

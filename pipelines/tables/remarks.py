@@ -1,12 +1,11 @@
 """Everything that the reader decided on the user's behalf, in sentences."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
 from pipelines.tables.layout import EMPTY
-from pipelines.tables.spellings import Categories, fold, shorten, some
+from pipelines.tables.spellings import Categories, first_few, fold, shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import CODES, placeholders
 
@@ -29,7 +28,7 @@ def file_remarks(table: Table) -> list[str]:
         if skipped.reason != EMPTY or skipped.line < table.lines[-1]:
             lines[skipped.reason].append(str(skipped.line))
     for reason, numbers in lines.items():
-        remarks.append(f"Skipped line{'s' * (len(numbers) > 1)} {_listed(numbers, len(numbers))}: {reason}.")
+        remarks.append(f"Skipped line{'s' * (len(numbers) > 1)} {first_few(numbers, LISTED)}: {reason}.")
     return remarks + table.dictionary.remarks
 
 
@@ -56,7 +55,8 @@ def _stray_remarks(table: Table, name: str) -> list[str]:
         return []
     cells = table.frame(rows[:LISTED], [name])[name]
     places = [f"{shorten(cell)} on {table.place(row)}" for row, cell in zip(rows, cells, strict=False)]
-    return [f"Column {shorten(name)}: not a number, so counted as missing: {_listed(places, len(rows))}."]
+    listed = first_few(places, LISTED, len(rows))
+    return [f"Column {shorten(name)}: not a number, so counted as missing: {listed}."]
 
 
 def spelling_remarks(name: str, categories: Categories) -> list[str]:
@@ -67,7 +67,7 @@ def spelling_remarks(name: str, categories: Categories) -> list[str]:
             merges.append(f"read {some(unpadded, 3)} as {shorten(kept)}")
     if any(other != other.strip() for others in categories.merged.values() for other in others):
         merges.append("ignored the spaces around some values")
-    return [f"Column {shorten(name)}: {_listed(merges, len(merges), '; ')}."] if merges else []
+    return [f"Column {shorten(name)}: {first_few(merges, LISTED, between='; ')}."] if merges else []
 
 
 def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
@@ -79,7 +79,7 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
     coded = table.about(name).codes
     unlabelled = np.flatnonzero(classes.codes < 0)
     if len(unlabelled):
-        places = _listed([table.place(row) for row in unlabelled[:LISTED]], len(unlabelled))
+        places = first_few([table.place(row) for row in unlabelled[:LISTED]], LISTED, len(unlabelled))
         remarks.append(f"Column {shorten(name)}: no label, so not audited, on {places}.")
     remarks += [
         f"Column {shorten(name)}: {shorten(mark)} counts as a class. If it is not, declare it missing."
@@ -90,7 +90,3 @@ def label_remarks(table: Table, name: str, classes: Categories) -> list[str]:
         or (not mark.strip("-\u2013\u2014") and "+" not in "".join(classes.names))
     ]
     return remarks
-
-
-def _listed(texts: Sequence[str], total: int, between: str = ", ") -> str:
-    return between.join(texts[:LISTED]) + (f" and {total - LISTED:,} more" if total > LISTED else "")

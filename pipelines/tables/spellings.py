@@ -40,20 +40,38 @@ def fold_truth(text: str) -> str:
     return TRUTHS.get(key := fold(text), key)
 
 
+def cut_short(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def cut_out(text: str, start: int, length: int) -> str:
+    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+
+
 def shorten(text: str) -> str:
     """A cell or name quoted for a one-line message."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(cut_short(text, 40))
 
 
 def some(texts: Sequence[str], limit: int = 8) -> str:
-    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
-    return ", ".join(map(shorten, texts[:limit])) + more
+    return first_few(list(map(shorten, texts[:limit])), limit, len(texts))
+
+
+def first_few(texts: Sequence[str], limit: int, total: int = 0, between: str = ", ") -> str:
+    """With the number of the others. Give the `total` if `texts` are only the first."""
+    more = (total or len(texts)) - limit
+    return between.join(texts[:limit]) + f" and {more:,} more" * (more > 0)
 
 
 def matching_names(wanted: str, names: Sequence[str]) -> list[str]:
     if wanted in names:
         return [wanted]
     return [name for name in names if fold(name).replace("_", " ") == fold(wanted).replace("_", " ")]
+
+
+def spelled_as(wanted: str, names: Sequence[str]) -> str:
+    """As `names` have it, if they do."""
+    return next(iter(matching_names(wanted, names)), wanted)
 
 
 def find_name(wanted: str, names: Sequence[str], what: str) -> str:
@@ -80,6 +98,10 @@ class Categories:
     def codes(self) -> np.ndarray:
         """An index into `names` for each row, or -1."""
         return self.spelling_codes.take(self.spelling_indices)
+
+    @property
+    def counts(self) -> list[int]:
+        return np.bincount(self.codes[self.codes >= 0]).tolist()
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,10 @@ class Table:
     def place(self, row: int) -> str:
         return f"{'line' if self.origin.format in ('text', 'ARFF') else 'row'} {self.lines[row]}"
 
+    def heading(self, name: str) -> str:
+        """As typed, so it may be blank or another column's too."""
+        return self.header[self.positions[name]]
+
     def about(self, name: str) -> Field:
         return self.dictionary.fields.get(name, UNDESCRIBED)
 
@@ -156,7 +160,7 @@ class Table:
             notation = Notation(
                 self.options.decimal,
                 self.decimal,
-                point_is_usual=self.origin.separator != ";",
+                point_is_usual=self.origin.point_is_usual,
                 point_is_certain=position in self.origin.number_columns,
             )
             cells = self.cells.column(position)

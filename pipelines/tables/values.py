@@ -47,13 +47,13 @@ def read_classes(table: Table, name: str) -> Categories:
 
 
 def declared_order(table: Table, name: str) -> list[str]:
-    return table.origin.class_orders.get(table.header[table.positions[name]], [])
+    return table.origin.class_orders.get(table.heading(name), [])
 
 
 def _by_code(table: Table, name: str) -> list[str]:
     """A dictionary's words leave the classes in the order of their codes, as a user's own model has them."""
     about = table.about(name)
-    codes = {words: about.codes.get(words, words) for words in about.choices.values()}
+    codes = {words: about.code_of(words) for words in about.choices.values()}
     if all(map(PLAIN_NUMBER.fullmatch, codes.values())):
         return sorted(codes, key=lambda words: float(codes[words].replace(",", ".")))
     return sorted(codes, key=codes.__getitem__)
@@ -63,9 +63,7 @@ def read_choices(table: Table, name: str) -> tuple[str, ...]:
     """The classes that the dictionary offers, in its order, whether or not a row has them."""
     about, marks = table.about(name), set(map(fold, (*NO_LABEL_MARKS, *table.options.missing)))
     spelled = {fold(each): each for each in read_classes(table, name).names} if about.choices else {}
-    offered = (
-        each for each in about.choices.values() if not marks & {fold(each), fold(about.codes.get(each, each))}
-    )
+    offered = (each for each in about.choices.values() if not marks & {fold(each), fold(about.code_of(each))})
     return tuple(dict.fromkeys(spelled.get(fold(each), each) for each in offered))
 
 

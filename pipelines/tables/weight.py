@@ -5,6 +5,8 @@ import io
 import zipfile
 import zlib
 
+from pipelines.tables.formats.catalogue import GZIP
+
 LIGHT_BYTES = 5 * 2**20
 MARKUP_FACTOR = 4  # a workbook spends about this many more bytes on a cell than text does
 # Parquet and compressed SPSS can stand for any number of cells, each of any length.
@@ -15,7 +17,7 @@ def is_light(raw: bytes) -> bool:
     if len(raw) > LIGHT_BYTES:
         return False
     try:
-        if raw.startswith(b"\x1f\x8b"):
+        if raw.startswith(GZIP):
             raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(LIGHT_BYTES + 1)
         if len(raw) > LIGHT_BYTES or raw.startswith(UNBOUNDED):
             return False

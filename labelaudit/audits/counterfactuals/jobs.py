@@ -35,7 +35,7 @@ from pipelines.explain.counterfactuals.lines import counterfactual_lines, predic
 from pipelines.explain.counterfactuals.method import method_paragraphs
 from pipelines.explain.counterfactuals.section import GLOBAL_METHOD, global_section
 from pipelines.labelled import LabelledData
-from pipelines.progress import Progress
+from pipelines.progress import Progress, stretch
 from pipelines.roles.record import Roles
 from pipelines.sections import Section
 from pipelines.tables.alignment import new_rows
@@ -59,9 +59,7 @@ def fit_models(progress: Progress, *, analysis_id: int) -> Outcome:
     data, settings = corrected_data(run), run.settings
     given, corrected = load_labels(run)[position], data.labels[position]
     folds = load_folds(run, position)
-    predictors = held_out.fit_folds(
-        data, given, folds, settings, lambda done, step: progress(0.8 * done, step)
-    )
+    predictors = held_out.fit_folds(data, given, folds, settings, stretch(progress, 0, 0.8))
     progress(0.8, "training the final model on the corrected labels")
     models = [*enumerate(predictors), (FINAL, held_out.fit_final(data, corrected, settings))]
 
@@ -92,9 +90,7 @@ def analyse(progress: Progress, *, analysis_id: int) -> Outcome:
     data, search = corrected_data(store.run), store.search(analysis.request.goal)
     label, folds = data.labels[store.position], load_folds(store.run, store.position)
     predictors = [store.predictor(fold) for fold in range(FOLDS)]
-    result = analyse_globally(
-        data, label, search, predictors, folds, lambda done, step: progress(0.9 * done, step)
-    )
+    result = analyse_globally(data, label, search, predictors, folds, stretch(progress, 0, 0.9))
     progress(0.9, "drawing the charts")
     lines = counterfactual_lines(search, result.found, data.id_parts)
     *general, settings = method_paragraphs(search, store.subject, {})

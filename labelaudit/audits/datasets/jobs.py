@@ -26,7 +26,7 @@ from labelaudit.jobs.queue import Outcome
 from pipelines.errors import InputError, Question
 from pipelines.inputs.images.archive import check_archive
 from pipelines.inputs.kinds import recognise
-from pipelines.progress import Progress
+from pipelines.progress import Progress, stretch
 from pipelines.roles.preview import describe
 from pipelines.roles.proposal import propose_for_experts
 from pipelines.roles.record import RoleOptions
@@ -44,7 +44,7 @@ def read_upload(progress: Progress, *, dataset_id: int, reading: int) -> Outcome
         read = partial(read_table, files.load(dataset.scope, UPLOAD), dictionary=load_dictionary(dataset))
         options, earlier = dataset.read_options, dataset.last_confirmed
         table = read_like(earlier, options, read) if earlier and reading == 1 else read(options)
-        dataset.preview = describe(table, lambda done, step: progress(0.3 + 0.6 * done, step))
+        dataset.preview = describe(table, stretch(progress, 0.3, 0.9))
         if not (dataset.input.bundles(table.names) or (earlier and not dataset.input.offer)):
             dataset.input = recognise(table.names)
         if earlier:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.findings.wording import (
+    INTERVAL_NOTE,
     TEST_LABEL_NAMES,
     TRAINING_NAMES,
     all_with_limits,
@@ -23,7 +24,6 @@ from pipelines.labelled import NO_LABEL
 from pipelines.sections import Chart, Listing, Section
 
 FEW_CONTROLS = 30
-NOTE = "95% interval "
 
 
 def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
@@ -38,11 +38,11 @@ def headline_section(scenarios: Scenarios, votes: Votes) -> Section:
             text += f" with plain training and {confident.value[MCC]:.2f} with confident learning"
         opening = [f"{text}."]
     else:
-        left = with_limits(scenarios.full_review.wrong_labels_left(), style=",.0f", note=NOTE)
+        left = with_limits(scenarios.full_review.wrong_labels_left(), style=",.0f", note=INTERVAL_NOTE)
         other = f", or {with_limits(confident, MCC)} with confident learning" if confident else ""
         opening = [
             f"If the panel had checked every label, the model would score an MCC of about "
-            f"{with_limits(plain, MCC, note=NOTE)}{other}. This is the fair measure of the model.",
+            f"{with_limits(plain, MCC, note=INTERVAL_NOTE)}{other}. This is the fair measure of the model.",
             f"Wrong labels still in the table: about {left} among the "
             f"{counted(review.unreviewed.sum(), 'row')} without a review. Wrong means that this panel would "
             "change them, so the count includes the slips that the panel itself would make.",

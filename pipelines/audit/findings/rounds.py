@@ -73,12 +73,11 @@ def rounds_section(summaries: Sequence[LabelSummary]) -> Section:
     lines = []
     for number, summary in enumerate(summaries, 1):
         flags, left = summary.counts["flags"], summary.wrong_labels_left
-        answered = flags.sent - flags.unanswered
         lines.append(
             {
                 "Round": number,
-                "Flags answered": answered,
-                "Flags changed": share_with_limits(flags.changed, answered),
+                "Flags answered": flags.reviewed,
+                "Flags changed": share_with_limits(flags.changed, flags.reviewed),
                 "All labels changed": summary.counts["all"].changed,
                 "Unresolved": summary.counts["all"].unresolved,
                 "Wrong labels left": f"{left.value:,.0f} ({left.low:,.0f} to {left.high:,.0f})"

@@ -9,6 +9,7 @@ from pipelines.audit.estimates import Interval
 from pipelines.audit.findings.confusion import confusions
 from pipelines.audit.findings.curves import calibration_chart, precision_recall_chart, roc_chart
 from pipelines.audit.findings.wording import (
+    INTERVAL_NOTE,
     NO_VALUE,
     TEST_LABEL_NAMES,
     TRAINING_NAMES,
@@ -91,7 +92,7 @@ def verdict(differences: Mapping[str, Interval], model: str, baseline: str) -> s
     else:
         finding = f"{model} did neither clearly better nor clearly worse than {baseline}"
     basis = "under a full review" if test_labels == "estimated" else "on the given labels"
-    amount = with_limits(difference, MCC, "+z.3f", "95% interval ")
+    amount = with_limits(difference, MCC, "+z.3f", INTERVAL_NOTE)
     return f"{finding}: {basis}, MCC differs by {amount}."
 
 

@@ -32,7 +32,7 @@ def summarise(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> Labe
         labelled_rows=int(scenarios.review.labelled.sum()),
         counts={kind: Counts(**line.to_dict()) for kind, line in counted.items()},
         scores=scores,
-        wrong_labels_left=_limits(full_review.wrong_labels_left()) if full_review else None,
+        wrong_labels_left=full_review.wrong_labels_left().limits() if full_review else None,
         another_round=Advice(*another_round(scenarios, votes, suspicion)),
         scale=list(label.scale) if label.order else None,
         change_sizes=change_sizes(scenarios.review),
@@ -40,8 +40,4 @@ def summarise(scenarios: Scenarios, votes: Votes, suspicion: np.ndarray) -> Labe
 
 
 def by_metric(interval: Interval) -> dict[str, Limits]:
-    return {metric: _limits(interval, position) for position, metric in enumerate(METRICS)}
-
-
-def _limits(interval: Interval, position: int | tuple[()] = ()) -> Limits:
-    return Limits(*(float(part[position]) for part in (interval.value, interval.low, interval.high)))
+    return {metric: interval.limits(position) for position, metric in enumerate(METRICS)}

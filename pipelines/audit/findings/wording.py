@@ -19,6 +19,7 @@ TEST_LABEL_NAMES = {
     "estimated": "Full review (estimated)",
 }
 NO_VALUE = "–"
+INTERVAL_NOTE = "95% interval "
 MOST_TABULATED_CLASSES = 20  # in a matrix of classes by classes
 MOST_LISTED = 25  # classes or pairs of them; the CSV has the rest
 
@@ -35,7 +36,7 @@ def with_limits(
     value, low, high = (
         format(part[position], style) for part in (interval.value, interval.low, interval.high)
     )
-    return f"{value} ({note}{_range(low, high)})"
+    return f"{value} ({note}{span(low, high)})"
 
 
 def all_with_limits(interval: Interval, style: str = "z.2f") -> list[str]:
@@ -52,10 +53,10 @@ def share_with_limits(part: int, whole: int) -> str:
     if whole == 0:
         return NO_VALUE
     low, high = binomtest(int(part), int(whole)).proportion_ci(method="wilson")
-    return f"{part / whole:.0%} ({_range(f'{low:.0%}', f'{high:.0%}')})"
+    return f"{part / whole:.0%} ({span(f'{low:.0%}', f'{high:.0%}')})"
 
 
-def _range(low: str, high: str) -> str:
+def span(low: str, high: str) -> str:
     return "\N{NO-BREAK SPACE}".join([low, "to", high])
 
 

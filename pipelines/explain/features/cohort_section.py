@@ -15,6 +15,7 @@ from pipelines.explain.features.variables import MOST_LEVELS, MOST_SHOWN, Variab
 from pipelines.inputs.kind import InputKind
 from pipelines.roles.record import Roles
 from pipelines.sections import Chart, Listing, Section
+from pipelines.tables.spellings import first_few
 
 SAMPLE_ROWS = 2000  # in which to look for numbers that stand for no value
 
@@ -83,9 +84,8 @@ def _placeholders(features: pd.DataFrame, variables: Sequence[Variable], rows: n
         for code in found.get(place, ())
     ]
     if named:
-        more = f" and {len(named) - MOST_LEVELS:,} more" * (len(named) > MOST_LEVELS)
         yield (
-            f"Check whether these stand for “not measured”: {', '.join(named[:MOST_LEVELS])}{more}. They lie "
+            f"Check whether these stand for “not measured”: {first_few(named, MOST_LEVELS)}. They lie "
             "apart from the other values, and count as measurements here."
         )
 

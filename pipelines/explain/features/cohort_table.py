@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from pipelines.audit.findings.wording import MOST_LISTED, NO_VALUE
+from pipelines.audit.findings.wording import MOST_LISTED, NO_VALUE, span
 from pipelines.explain.features.variables import (
     MOST_CLASS_COLUMNS,
     MOST_SHOWN,
@@ -151,6 +151,9 @@ def _measured(name: str, values: np.ndarray, members: Members) -> Entry:
         quartiles = dict(zip(QUARTILES, own.quantile([0.5, 0.25, 0.75]), strict=True))
         figures.append({"n": len(own), **quartiles, "mean": own.mean(), "sd": own.std()})
     style = number_style([each[key] for each in figures for key in QUARTILES])
-    cell = "{median:{style}} ({q1:{style}}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{q3:{style}})"
-    cells = [cell.format(**each, style=style) if each["n"] else NO_VALUE for each in figures]
-    return Entry(name, "", cells, figures)
+
+    def cell(figure: Mapping[str, float]) -> str:
+        median, low, high = (format(figure[key], style) for key in QUARTILES)
+        return f"{median} ({span(low, high)})" if figure["n"] else NO_VALUE
+
+    return Entry(name, "", list(map(cell, figures)), figures)

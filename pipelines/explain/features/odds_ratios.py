@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from pipelines.audit.findings.wording import MOST_LISTED, NO_VALUE
+from pipelines.audit.findings.wording import MOST_LISTED, NO_VALUE, span
 from pipelines.audit.methods import method_of
 from pipelines.audit.settings import AuditSettings
 from pipelines.explain.features.variables import (
@@ -166,7 +166,7 @@ def _shown(data: pd.DataFrame, *, is_single: bool, has_folds: bool) -> pd.DataFr
         if np.isnan(line["odds_ratio"]):
             return NO_VALUE
         mean, low, high = (_ratio_text(line[key]) for key in ("odds_ratio", "lowest", "highest"))
-        return mean + f" ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})" * has_folds
+        return mean + f" ({span(low, high)})" * has_folds
 
     classes = data["class"].unique()[:MOST_CLASS_COLUMNS]
     lines = [

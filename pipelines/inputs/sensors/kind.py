@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from itertools import product
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pipelines.errors import InputError
+from pipelines.errors import InputError, about
 from pipelines.inputs.kind import FittedEncoder, InputKind, Plots
 from pipelines.inputs.sensors.layout import find_windows, subject_column, window_layout
 from pipelines.options import option
@@ -69,10 +69,8 @@ class SensorWindows(InputKind):
     def with_sources(self, load: Callable[[Any], "Table"]) -> Self:
         from pipelines.inputs.sensors.spectra import samples_of
 
-        try:
+        with about("The table to fit the encoder on", has_options=False):
             return replace(self, fit_on=tuple(samples_of(load(source)) for source in self.fit_on))
-        except InputError as error:
-            raise InputError(f"The table to fit the encoder on: {error.text}") from None
 
     def fit(self, training_features: "pd.DataFrame") -> FittedEncoder:
         from pipelines.inputs.sensors.encoder import WindowEncoder

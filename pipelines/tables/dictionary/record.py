@@ -48,6 +48,9 @@ class Field:
             else {code: words for words, code in self.codes.items()}.get(name, name)
         )
 
+    def code_of(self, words: str) -> str:
+        return self.codes.get(words, words)
+
     def as_in_file(self, words: str) -> str:
         return next((cell for cell, each in self.choices.items() if each == words), words)
 

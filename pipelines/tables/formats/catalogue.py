@@ -42,6 +42,7 @@ FORMATS = {
     "ARFF": Format(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*+)*+@relation\s", "arff:read", "arff:patch", ("arff",)),
     "text": Format(rb"", "text.reader:read", "text.patch:patch", ("csv", "tsv", "tab", "txt", "dat", "data")),
 }
+GZIP = b"\x1f\x8b"
 READABLE = "Excel, CSV or TSV, SPSS, Stata, SAS, Parquet, JSON lines or ARFF"
 CONVERTED_ENDINGS = ("xls", "xlsb", "ods", "xpt", "sas7bdat")  # read, but not patched
 

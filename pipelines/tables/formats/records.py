@@ -65,7 +65,7 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
     text = as_utf8(raw, table.options.encoding)[0].decode()
     starts, edits = [start for start, _ in _rows(text)], []
     for change in changes:
-        name = table.header[table.positions[change.column]]
+        name = table.heading(change.column)
         old = _values(text, starts[change.row])[name]
         if change.model is not None:
             new = text[_values(text, starts[change.model])[name]]

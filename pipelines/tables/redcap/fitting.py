@@ -34,7 +34,7 @@ def describe_columns(
     table: Table, own: Mapping[str, Field], entries: Sequence[Entry] | None, *, must_fit: bool
 ) -> Dictionary:
     """`own` is what the file says of its columns, by heading."""
-    fields = {name: own[table.header[at]] for name, at in table.positions.items() if table.header[at] in own}
+    fields = {name: own[table.heading(name)] for name in table.names if table.heading(name) in own}
     for name, found in from_header(table, {entry.form for entry in entries or ()} - {""}).items():
         known = fields.get(name, Field())
         box = found.box and _box_in_words(known.display.name, found.box)

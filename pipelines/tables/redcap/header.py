@@ -17,7 +17,7 @@ BOOKKEEPING = Field(left_out="is REDCap's own bookkeeping")
 
 def from_header(table: Table, forms: Collection[str] = ()) -> dict[str, Field]:
     """`forms` are the instruments that a dictionary lists."""
-    headings = {name: tidy(table.header[position]) for name, position in table.positions.items()}
+    headings = {name: tidy(table.heading(name)) for name in table.names}
     fields = {
         name: Field(box=box)
         for name, heading in headings.items()

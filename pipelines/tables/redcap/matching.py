@@ -19,7 +19,7 @@ class Match:
 
 
 def match_columns(table: Table, entries: Sequence[Entry]) -> dict[str, Match]:
-    headings = {name: tidy(table.header[position]) for name, position in table.positions.items()}
+    headings = {name: tidy(table.heading(name)) for name in table.names}
     by_name, by_label = _by_name(headings, entries), _by_label(headings, entries)
     # A column that the user added to a raw export is no field just for being named like one's label.
     chosen = by_label | by_name if len(by_label) > len(by_name) else by_name

@@ -18,7 +18,7 @@ import pyreadstat
 
 from pipelines.tables.formats.changes import Change, NotPatchableError, Patched
 from pipelines.tables.formats.statistical import spss, stata
-from pipelines.tables.formats.statistical.reader import ERRORS
+from pipelines.tables.formats.statistical.reader import ERRORS, bare, lies_in
 from pipelines.tables.spellings import STORED_NUMBER, fold, shorten
 from pipelines.tables.table import Table
 
@@ -48,8 +48,7 @@ def patch(raw: bytes, table: Table, changes: Sequence[Change]) -> Patched:
             value = _stored_value(change.new, name, given[name], about, labels)
             if value in labels.get(name, {}):
                 missing = ", which the file declares missing" * _is_missing(value, name, about)
-                code = str(value).removesuffix(".0")
-                notes[name, value] = f"In {name}, {shorten(change.new)} has the code {code}{missing}."
+                notes[name, value] = f"In {name}, {shorten(change.new)} has the code {bare(value)}{missing}."
         else:
             value = given[name].iloc[change.model]
         values[change.row, table.positions[change.column]] = value
@@ -76,7 +75,7 @@ def _is_same(found: pd.DataFrame, expected: pd.DataFrame) -> bool:
 
 def _is_missing(value: Any, name: str, about: Any) -> bool:
     is_tag = isinstance(value, str) and about.readstat_variable_types[name] != "string"  # such as Stata's .a
-    return is_tag or any(span["lo"] <= value <= span["hi"] for span in about.missing_ranges.get(name, []))
+    return is_tag or lies_in(value, about.missing_ranges.get(name, []))
 
 
 def _stored_value(label: str, name: str, column: pd.Series, about: Any, labels: dict[str, Any]) -> Any:

@@ -55,7 +55,7 @@ def _read(raw: bytes, format: str, read: Callable[..., Any], encoding: str | Non
             code: words
             for code, words in labels.items()
             if isinstance(code, str) == is_text  # unlike Stata's .a
-            if not any(span["lo"] <= code <= span["hi"] for span in missing.get(name, []))
+            if not lies_in(code, missing.get(name, []))
         }
         frame[name], fields[name] = _with_value_labels(frame[name], valid, fields.get(name, Field()))
         if fields[name].choices and about.variable_measure.get(name) == "ordinal":
@@ -67,14 +67,18 @@ def _with_value_labels(values: pd.Series, labels: dict[Any, str], field: Field) 
     """In the order of the codes. A scale that only names its ends ("no pain", "worst") stays a number."""
     present = sorted(values.dropna().unique())
     if 2 * sum(value in labels for value in present) <= len(present):
-        ends = ", ".join(f"{_bare(code)} = {words}" for code, words in labels.items())
+        ends = ", ".join(f"{bare(code)} = {words}" for code, words in labels.items())
         return values, replace(field, display=replace(field.display, help=ends))
-    texts = {value: labels.get(value, _bare(value)) for value in sorted({*present, *labels})}
+    texts = {value: labels.get(value, bare(value)) for value in sorted({*present, *labels})}
     used = pd.CategoricalDtype(list(dict.fromkeys(texts[value] for value in present)))
     choices = {words: words for words in map(tidy, texts.values()) if words}
-    codes = {tidy(words): _bare(code) for code, words in labels.items()}
+    codes = {tidy(words): bare(code) for code, words in labels.items()}
     return values.map(texts).astype(used), replace(field, choices=choices, codes=codes)
 
 
-def _bare(code: Any) -> str:
+def bare(code: Any) -> str:
     return str(code).removesuffix(".0")
+
+
+def lies_in(code: Any, spans: list[dict[str, Any]]) -> bool:
+    return any(span["lo"] <= code <= span["hi"] for span in spans)
