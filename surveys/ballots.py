@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from surveys.models import Assignment, Seat
 from surveys.records import Outcome
 from surveys.voting import TIEBREAK, Votes, decide, needs_tiebreak
+
+# The seats whose answer can still be given or changed.
+STILL_OPEN = Q(assignment__state__in=Assignment.UNFINISHED, position__gt=F("assignment__handed_in"))
 
 
 @dataclass(slots=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from surveys.announcements import announce
+from surveys.ballots import STILL_OPEN
 from surveys.creation import check_experts
 from surveys.lifecycle import lock
 from surveys.models import Assignment, Consensus, Decision, Item, Seat, Survey
@@ -32,12 +33,7 @@ def cases_for(expert_id: int, **conditions: object) -> list[Case]:
         .exclude(state=Survey.State.CANCELLED)
     )
     # A hidden repeat, answered or not, can still be made to match until it is handed in.
-    repeats = Seat.objects.filter(
-        item=OuterRef("pk"),
-        assignment__expert=expert_id,
-        assignment__state__in=Assignment.UNFINISHED,
-        position__gt=F("assignment__handed_in"),
-    )
+    repeats = Seat.objects.filter(STILL_OPEN, item=OuterRef("pk"), assignment__expert=expert_id)
     items = _unresolved(Item.objects.filter(~Exists(repeats), survey__in=surveys, **conditions))
     return [case for case, barred in items if expert_id not in barred]
 

@@ -1,7 +1,6 @@
 """Opening a survey: its items, its panel and everyone's seats."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -16,9 +15,10 @@ from surveys.allocation import share_items
 from surveys.bulk import insert_rows
 from surveys.instructions import store_instructions
 from surveys.models import Image, Item, Survey
+from surveys.numerals import finite
 from surveys.records import Column, NewItem, Question, SurveyError
 from surveys.seating import Place, assign, assign_pilot
-from surveys.signal_plots import shared_plots
+from surveys.signal_plots import shared_plots, stored_signals
 from surveys.visits import stored_visits
 
 
@@ -101,9 +101,8 @@ def create_survey(
 
 def _store_items(survey: Survey, columns: Sequence[Column], items: Sequence[NewItem]) -> dict[UUID, int]:
     def row(item: NewItem) -> tuple[Any, ...]:
-        signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
         values = [text.replace("\0", "") for text in item.values]  # PostgreSQL cannot store it
-        content = (values, finite(item.numbers), signals, list(map(int, item.barred)))
+        content = (values, finite(item.numbers), stored_signals(item.signals), list(map(int, item.barred)))
         visits = stored_visits(columns, item.visits)
         return (survey.id.hex, item.id.hex, *map(json.dumps, content), visits and json.dumps(visits))
 
@@ -123,8 +122,3 @@ def _store_images(survey: Survey, item_ids: Mapping[UUID, int], images: Iterable
         Image.objects.create(item_id=item_ids[key], number=counts[key], webp=webp)
     survey.has_images = bool(counts)
     survey.save(update_fields=["has_images"])
-
-
-def finite(numbers: Iterable[float | None]) -> list[float | None]:
-    """JSON has no NaN or infinity."""
-    return [float(number) if number is not None and math.isfinite(number) else None for number in numbers]

@@ -5,10 +5,11 @@ Lists name an item by its UUID's `hex`: making tens of thousands of UUIDs takes 
 
 from uuid import UUID
 
-from django.db.models import Case, Exists, F, OuterRef, TextField, Value, When
+from django.db.models import Case, Exists, OuterRef, TextField, Value, When
 from django.db.models.functions import Cast, Replace
 
-from surveys.models import Assignment, Decision, Item, Seat, Survey
+from surveys.ballots import STILL_OPEN
+from surveys.models import Decision, Item, Seat, Survey
 from surveys.records import DecisionRecord
 from surveys.reporting import decisions_on, expert_names
 
@@ -38,10 +39,7 @@ def final_decisions_on(survey_id: UUID, key: UUID) -> list[DecisionRecord]:
 def final_notes(survey_id: UUID) -> list[tuple[str, str, str]]:
     """The item, expert and note. A hidden repeat can still be open after its item is decided."""
     decided = Exists(Decision.objects.filter(item=OuterRef("item")))
-    seats = Seat.objects.filter(decided, assignment__survey=survey_id).exclude(note="")
-    seats = seats.exclude(
-        assignment__state__in=Assignment.UNFINISHED, position__gt=F("assignment__handed_in")
-    )
+    seats = Seat.objects.filter(decided, assignment__survey=survey_id).exclude(note="").exclude(STILL_OPEN)
     names, notes = expert_names(survey_id), seats.order_by("role")
     lines = notes.values_list(ITEM_HEX, "assignment__expert", "note")
     return list(dict.fromkeys((item, names[expert], note) for item, expert, note in lines))

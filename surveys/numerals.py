@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 DECIMAL = re.compile(r"\s*[-+]?\d*([.,])(\d+)\s*")
 LONGEST_UNROUNDED = 5  # significant digits: so few were typed by someone who meant them
@@ -24,3 +24,8 @@ def for_reading(text: str, number: float | None, percentiles: Sequence[float | N
 
 def _magnitude(number: float) -> int:
     return math.floor(math.log10(abs(number)))
+
+
+def finite(numbers: Iterable[float | None]) -> list[float | None]:
+    """JSON has no NaN or infinity."""
+    return [float(number) if number is not None and math.isfinite(number) else None for number in numbers]

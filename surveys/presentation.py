@@ -10,12 +10,11 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from surveys.creation import finite
 from surveys.forms import MAX_NOTE_LENGTH, posted_value
 from surveys.models import Assignment, Item, Seat, Survey
-from surveys.numerals import for_reading
+from surveys.numerals import finite, for_reading
 from surveys.records import Column, NewItem
-from surveys.signal_plots import plots_of, shared_plots
+from surveys.signal_plots import plots_of, shared_plots, stored_signals
 from surveys.strips import strip_for
 from surveys.visits import stored_visits
 
@@ -59,8 +58,7 @@ def preview_item(
     """The evidence of one item as an expert would see it, for surveys/survey.css. Nothing is stored."""
     plots = shared_plots([item.signals] if item.signals else [])
     survey = Survey(columns=list(map(asdict, columns)), plots=plots, sample_rate=sample_rate)
-    signals = [[finite(line) for line in plot.values()] for plot in (item.signals or {}).values()]
-    visits = stored_visits(columns, item.visits)
+    signals, visits = stored_signals(item.signals), stored_visits(columns, item.visits)
     context = _evidence(
         survey, Item(values=item.values, numbers=finite(item.numbers), signals=signals, visits=visits)
     )

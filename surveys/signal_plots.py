@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from surveys.numerals import finite
+
 WIDTH, HEIGHT = 600, 200  # the viewBox in _plot.html
 STILL = 0.1  # of the plot's height: lines that move less than this get a close-up
 
@@ -26,6 +28,11 @@ class Plot:
     @property
     def legend(self) -> list[tuple[str, str]]:
         return [(name, mean) for (name, _), mean in zip(self.lines, self.means, strict=True)]
+
+
+def stored_signals(window: Mapping[str, Mapping[str, Samples]] | None) -> list[list[Samples]]:
+    """As `Item.signals` holds them."""
+    return [[finite(line) for line in plot.values()] for plot in (window or {}).values()]
 
 
 def shared_plots(windows: Sequence[Mapping[str, Mapping[str, Samples]]]) -> list[dict[str, Any]]:

@@ -7,10 +7,10 @@ from datetime import date, datetime
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from labelaudit.accounts.models import Access, User
 from labelaudit.audits.access import visible_datasets
+from labelaudit.jobs.downloads import CSV, attachment
 
 COLUMNS = ("time", "actor", "action", "detail", "person", "dataset", "owner", "address")
 LINES_AT_ONCE = 2000
@@ -54,8 +54,7 @@ def as_csv(entries: QuerySet[Access]) -> Iterator[str]:
 
 
 def as_download(entries: QuerySet[Access]) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "access-log.csv")}
-    return StreamingHttpResponse(as_csv(entries), "text/csv; charset=utf-8", headers=headers)
+    return StreamingHttpResponse(as_csv(entries), CSV, headers=attachment("access-log.csv"))
 
 
 def _cell(value: object) -> object:

@@ -43,6 +43,10 @@ def record(
     )
 
 
+def record_own_change(person: User, detail: str) -> None:
+    record(person, Action.ACCOUNT, detail, person=person)
+
+
 def is_repeat(actor: User | None, action: Action, detail: str, person: User | None = None) -> bool:
     """Lets a page that polls, or an expert who answers every few seconds, write one line and not hundreds."""
     return Access.objects.filter(

@@ -114,7 +114,7 @@ def _connect(request: HttpRequest, sociallogin: SocialLogin, person: User) -> No
     person.socialaccount_set.all().delete()  # type: ignore[attr-defined]
     person.links.all().delete()
     sociallogin.connect(request, person)
-    log.record(person, log.Action.ACCOUNT, "connected single sign-on", person=person)
+    log.record_own_change(person, "connected single sign-on")
 
 
 def _refuse(request: HttpRequest, problem: str, detail: str, person: User | None = None) -> NoReturn:

@@ -20,14 +20,13 @@ def create_token(admin: User, name: str, days: int | None = None) -> str:
     secret = f"labelaudit_{secrets.token_urlsafe(32)}"
     expires_at = timezone.now() + timedelta(days=days) if days else None
     ApiToken.objects.create(user=admin, name=name, digest=digest_of(secret), expires_at=expires_at)
-    log.record(admin, log.Action.ACCOUNT, f"made the API token {slugify(name, True)}", person=admin)
+    log.record_own_change(admin, f"made the API token {slugify(name, True)}")
     return secret
 
 
 def revoke(token: ApiToken) -> None:
     token.delete()
-    detail = f"revoked the API token {slugify(token.name, True)}"
-    log.record(token.user, log.Action.ACCOUNT, detail, person=token.user)
+    log.record_own_change(token.user, f"revoked the API token {slugify(token.name, True)}")
 
 
 def admin_with_token(secret: str) -> User | None:

@@ -17,10 +17,12 @@ FIELDS: dict[type, Any] = {int: forms.IntegerField, float: forms.FloatField, str
 
 
 class TableField(forms.FileField):
-    def validate(self, value: UploadedFile) -> None:
+    check_size = staticmethod(check_bytes)
+
+    def validate(self, value: UploadedFile | None) -> None:
         super().validate(value)
         try:
-            check_bytes(value.size or 0)
+            self.check_size((value and value.size) or 0)
         except InputError as error:
             raise forms.ValidationError(error.text) from None
 

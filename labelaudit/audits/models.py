@@ -77,6 +77,12 @@ class Dataset(models.Model):
         return self.image_sets.filter(summary__isnull=False).last()
 
     @property
+    def newest_matching(self) -> str:
+        """That of the set which a survey would get, even if its check is still to come."""
+        newest = self.usable_images().last()
+        return newest.matching if newest else ""
+
+    @property
     def display_names(self) -> dict[str, str]:
         return {column: shown.name for column, shown in self.display.items() if shown.name}
 
@@ -90,10 +96,7 @@ class Dataset(models.Model):
 
     @property
     def is_small(self) -> bool:
-        return (
-            self.rows <= QUICK_ROWS
-            and self.rows * len(self.preview.columns if self.preview else ()) <= QUICK_CELLS
-        )
+        return _is_quick(self.rows, len(self.preview.columns) if self.preview else 0)
 
     @property
     def has_trace(self) -> bool:
@@ -109,6 +112,14 @@ class Dataset(models.Model):
     def last_confirmed(self) -> "Dataset | None":
         """The version that this one takes its roles from and is compared with."""
         return self.earlier_versions().filter(roles__isnull=False).last()
+
+    @property
+    def newest_confirmed(self) -> "Dataset | None":
+        return self if self.roles else self.last_confirmed
+
+    def usable_images(self) -> models.QuerySet["ImageSet"]:
+        """Oldest first, with those that are still being checked."""
+        return self.image_sets.filter(error="")
 
     def versions(self) -> models.QuerySet["Dataset"]:
         """Oldest first, with this one."""
@@ -218,12 +229,8 @@ class Run(models.Model):
     flags: FlagCounts | None = record_field(FlagCounts, null=True)
     screening: Screening | None = record_field(Screening, null=True)
     sent: SentCounts | None = record_field(SentCounts, null=True)
-    summaries: list[LabelSummary] = record_field(
-        list[LabelSummary], default=list
-    )  # one for each label column
-    goals: dict[str, Goal] = record_field(
-        dict[str, Goal], default=dict
-    )  # of counterfactuals, by label column
+    summaries: list[LabelSummary] = record_field(list[LabelSummary], default=list)  # by label column
+    goals: dict[str, Goal] = record_field(dict[str, Goal], default=dict)  # counterfactuals', by label column
 
     launched_by = models.ForeignKey(site.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
@@ -280,7 +287,7 @@ class Run(models.Model):
 
     @property
     def is_small(self) -> bool:
-        return self.dataset.rows <= QUICK_ROWS and self.dataset.rows * len(self.roles.features) <= QUICK_CELLS
+        return _is_quick(self.dataset.rows, len(self.roles.features))
 
     @property
     def reviewed_run(self) -> "Run":
@@ -292,6 +299,11 @@ class Run(models.Model):
         """What the audit took over before its first round, if anything."""
         counts = self.rounds()[0].carried
         return counts if counts and counts.carried else None
+
+    @property
+    def showed_images(self) -> bool:
+        """A run that 0.1.0 made has no screening, and showed whatever was attached."""
+        return bool(self.screening.items_with_images if self.screening else self.dataset.images)
 
     def panel(self) -> list[Any]:
         """The experts, and then any tiebreaker."""
@@ -359,3 +371,7 @@ class Event(models.Model):
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise TypeError("The log is append-only.")
+
+
+def _is_quick(rows: int, columns: int) -> bool:
+    return rows <= QUICK_ROWS and rows * columns <= QUICK_CELLS

@@ -1,5 +1,6 @@
 """What datasets and runs store as JSON, beside the records of `pipelines`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pipelines.audit.summary import Yield
@@ -47,6 +48,9 @@ class Verdict:
     labels: tuple[str, ...]
     show: bool
     in_visits: bool = False  # the admin knew that it tells the label from another visit
+
+    def covers(self, labels: Iterable[str]) -> bool:
+        return set(labels) <= set(self.labels)
 
 
 @dataclass(frozen=True)

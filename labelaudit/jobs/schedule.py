@@ -22,6 +22,10 @@ class Step:
     small: bool = False
     makes: str = ""  # the file that shows it finished once its job is pruned; a last step needs none
 
+    @property
+    def job_key(self) -> str:
+        return self.key or self.kind
+
 
 class Schedule:
     """A view of one scope. Use it while holding the lock of the scope's owner, whom `params` name."""
@@ -33,11 +37,11 @@ class Schedule:
 
     def start(self, steps: Iterable[Step]) -> list[Job]:
         return [
-            self.jobs.get(step.key or step.kind)
+            self.jobs.get(step.job_key)
             or enqueue(
                 self.scope,
                 step.kind,
-                step.key or step.kind,
+                step.job_key,
                 {**self.params, **step.params},
                 step.title,
                 small=step.small,
@@ -48,7 +52,7 @@ class Schedule:
 
     def forget_done(self, steps: Iterable[Step]) -> None:
         """So that they can be taken once more."""
-        for key in (step.key or step.kind for step in steps):
+        for key in (step.job_key for step in steps):
             if key in self.jobs and self.jobs[key].state == Job.State.DONE:
                 self.jobs.pop(key).delete()
 

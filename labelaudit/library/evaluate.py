@@ -24,7 +24,7 @@ from pipelines.audit.scenarios import Scenarios, diagnostics_last, estimate_line
 from pipelines.audit.settings import OWN, TRAININGS, AuditSettings
 from pipelines.errors import InputError
 from pipelines.progress import Progress, silent
-from pipelines.roles.order import with_classes
+from pipelines.roles.order import with_offered
 
 
 def evaluate(
@@ -72,10 +72,7 @@ def evaluate(
     )
     # All input is checked before any training starts.
     extra = [extra_classes] if isinstance(extra_classes, str) else list(map(str, extra_classes))
-    labels = (
-        with_classes(one, tuple(dict.fromkeys([*one.classes, *one.choices, *extra]))) for one in data.labels
-    )
-    offered = replace(data, labels=tuple(labels))
+    offered = replace(data, labels=tuple(with_offered(one, extra) for one in data.labels))
     corrections = {} if corrected is None else load_corrected(corrected, offered, **options)
     reviews = load_reviews(flags, offered, corrections)
     settings = audit_settings(data, kind, method, seed, classifier)

@@ -119,6 +119,11 @@ def with_classes(label: LabelColumn, classes: Sequence[str]) -> LabelColumn:
     return on_scale(replace(label, classes=tuple(classes)), scale)
 
 
+def with_offered(label: LabelColumn, extra: Sequence[str]) -> LabelColumn:
+    """With all that experts can choose. A later round's label already has the extra classes in use."""
+    return with_classes(label, list(dict.fromkeys([*label.classes, *label.choices, *extra])))
+
+
 def order_remarks(table: Table, name: str, scale: Sequence[str], ordered: Ordered) -> Iterator[str]:
     """What was decided without the user, and which classes their own order leaves out."""
     classes = read_classes(table, name).names

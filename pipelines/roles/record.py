@@ -154,6 +154,11 @@ class Roles:
             return []
         return [*[Texts(self.text_features)] * bool(self.text_features), *[Images()] * self.images]
 
+    def listed(self, kind: InputKind) -> list[str]:
+        """The shown columns that an item lists by value. The others are plotted."""
+        plotted = kind.bundled(self.features)
+        return [name for name in self.shown if name not in plotted]
+
     def trace_columns_in(self, names: Iterable[str]) -> list[str]:
         """Those that a traced export has put beside these labels."""
         return [name for name in names if (found := TRACE.fullmatch(name)) and found[1] in self.labels]

@@ -47,3 +47,7 @@ class ReadOptions(Options):
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
             raise InputError(f"{self.encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+
+    def for_another_file(self) -> "ReadOptions":
+        """What the cells mean stays. The other options are about this one file."""
+        return ReadOptions(missing=self.missing, exact_spelling=self.exact_spelling)

@@ -30,7 +30,7 @@ def profile(request: SignedInRequest) -> HttpResponse:
     else:
         context = {"password_form": password_form, "email_form": email_form}
         return render(request, "accounts/profile.html", context)
-    log.record(request.user, log.Action.ACCOUNT, f"changed the {change}", person=request.user)
+    log.record_own_change(request.user, f"changed the {change}")
     return redirect("accounts:profile")
 
 

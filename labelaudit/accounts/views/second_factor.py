@@ -51,7 +51,7 @@ class SetUp(totp.ActivateTOTPView):
         # Uses the code up, so that somebody who saw it cannot sign in with it.
         app = Authenticator.objects.get(user=form.user, type=Authenticator.Type.TOTP)
         app.wrap().validate_code(form.cleaned_data["code"])
-        _record_change(self.request, "set up a second factor")
+        log.record_own_change(self.request.user, "set up a second factor")
         return response
 
 
@@ -62,7 +62,7 @@ class Remove(totp.DeactivateTOTPView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        _record_change(self.request, "removed the second factor")
+        log.record_own_change(self.request.user, "removed the second factor")
         messages.success(self.request, "The app and your recovery codes no longer work.")
         return response
 
@@ -76,7 +76,7 @@ class NewRecoveryCodes(recovery.GenerateRecoveryCodesView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        _record_change(self.request, "made new recovery codes")
+        log.record_own_change(self.request.user, "made new recovery codes")
         return response
 
 
@@ -85,7 +85,3 @@ def _record_failure(form: Any) -> None:
         log.record_failure("wrong, old or used code", form.user)
     elif not form.has_error("code", "required"):
         log.record_failure("locked after too many wrong codes", form.user, once=True)
-
-
-def _record_change(request: Any, detail: str) -> None:
-    log.record(request.user, log.Action.ACCOUNT, detail, person=request.user)

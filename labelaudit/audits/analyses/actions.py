@@ -41,7 +41,8 @@ def start(subject: Dataset | Run, request: Request, upload: files.Draft | None =
 
 def find_or_start(subject: Dataset | Run, request: Request) -> Analysis:
     """For a page that needs it: a mere visit does not repeat what has failed."""
-    return asked_of(subject, type(request), request.key).first() or start(subject, request)
+    latest = asked_of(subject, type(request), request.key).first()
+    return latest if latest and latest.request == request else start(subject, request)
 
 
 @transaction.atomic

@@ -3,17 +3,17 @@ from pathlib import PurePosixPath
 from csp.decorators import csp_update
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from labelaudit.accounts.access import admin_required
 from labelaudit.audits.access import get_dataset
+from labelaudit.audits.addresses import way_back
 from labelaudit.audits.analyses import actions
 from labelaudit.audits.sections import FOLDER
 from labelaudit.jobs import files
-from labelaudit.jobs.downloads import download
+from labelaudit.jobs.downloads import CSV, download
 
-CONTENT_TYPES = {".svg": "image/svg+xml", ".csv": "text/csv; charset=utf-8"}
+CONTENT_TYPES = {".svg": "image/svg+xml", ".csv": CSV}
 
 
 @admin_required
@@ -23,12 +23,6 @@ def steer(request: HttpRequest, dataset_id: int, analysis_id: int) -> HttpRespon
     analysis = get_object_or_404(dataset.analyses, pk=analysis_id)
     (actions.cancel if "cancel" in request.POST else actions.retry)(analysis)
     return redirect(way_back(request) or dataset)
-
-
-def way_back(request: HttpRequest) -> str:
-    """The address in `next`, if it is on this site."""
-    back = request.GET.get("next", "")
-    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None) else ""
 
 
 @admin_required

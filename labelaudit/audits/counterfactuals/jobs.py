@@ -15,7 +15,7 @@ from labelaudit.audits.counterfactuals.files import (
     block_files,
     load_row,
 )
-from labelaudit.audits.counterfactuals.presentation import find
+from labelaudit.audits.counterfactuals.presentation import find_held_out
 from labelaudit.audits.datasets.files import load_dictionary
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import ExampleRows, ScoredTable
@@ -40,7 +40,6 @@ from pipelines.roles.record import Roles
 from pipelines.sections import Section
 from pipelines.tables.alignment import new_rows
 from pipelines.tables.csv_writer import frame_to_csv
-from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import read_table
 from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
@@ -117,7 +116,7 @@ def explain_examples(progress: Progress, *, analysis_id: int) -> Outcome:
     for row in rows:
         progress(len(examples) / len(rows), f"row {row + 1}")
         stored_row = load_row(store.models.scope, row)
-        found = find(store, store.predictor(int(stored_row["fold"])), stored_row["points"], request.goal)
+        found = find_held_out(store, stored_row, request.goal)
         examples.append(Example(row, int(stored_row["corrected"]), *found))
     section = examples_section(examples, request.goal, store.display_names, are_typical=not request.rows)
     method = Section(METHOD_TITLE, [*method_paragraphs(search, store.subject, {})])
@@ -129,8 +128,7 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
     analysis = Analysis.objects.get(pk=analysis_id)
     store = Store.of(analysis)
     search, predictor = store.search(analysis.request.goal), store.final_predictor
-    known = store.run.dataset.read_options  # its other options are about the other file
-    options = ReadOptions(missing=known.missing, exact_spelling=known.exact_spelling)
+    options = store.run.dataset.read_options.for_another_file()
     table = read_table(
         files.load(analysis.scope, UPLOAD), options, load_dictionary(store.run.dataset), must_fit=False
     )

@@ -3,7 +3,7 @@
 The plots are drawn by the templates, with positions in percent: they fit any screen and cost no time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -34,6 +34,13 @@ def find(
         )
         (found,) = search.run(predictor.predict_matrix, subject[None])
     return search, found
+
+
+def find_held_out(
+    store: Store, row: Mapping[str, np.ndarray], goal: Goal | None = None
+) -> tuple[Search, Found]:
+    """For one of the run's own rows, as `load_row` gives it."""
+    return find(store, store.predictor(int(row["fold"])), row["points"], goal)
 
 
 def present(store: Store, search: Search, found: Found) -> dict[str, Any]:

@@ -13,10 +13,9 @@ def changes_of(dataset: Dataset) -> Analysis:
     runs = Run.objects.filter(dataset__in=versions, compared_with=None)
     facts = (
         dataset.roles,
-        list(dataset.image_sets.filter(error="").values_list("pk", flat=True)),
+        list(dataset.usable_images().values_list("pk", flat=True)),
         [(each.pk, each.roles) for each in versions],
         list(runs.values_list("pk", "state", "consensus_seen")),
     )
     request = Changes(hashlib.sha256(repr(facts).encode()).hexdigest(), dataset.is_small)
-    latest = analyses.asked_of(dataset, Changes).first()
-    return latest if latest and latest.request == request else analyses.start(dataset, request)
+    return analyses.find_or_start(dataset, request)

@@ -223,7 +223,7 @@ def _without_stale_ticks(
     roles = roles_of(after)
     safe = set(safe_to_show(load_table(dataset, SAMPLE), roles.shown, roles))
     new_labels = set(roles.labels) - {choice.title for choice in before if choice.role == "label"}
-    allowed = {one.column: one.show for one in dataset.verdicts if set(roles.labels) <= set(one.labels)}
+    allowed = {one.column: one.show for one in dataset.verdicts if one.covers(roles.labels)}
     hidden, risky = [], []
     for old, new in zip(before, after, strict=True):
         if new.is_bundle or new.title not in roles.shown:

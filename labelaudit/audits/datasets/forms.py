@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from labelaudit.accounts.models import User
@@ -9,7 +8,6 @@ from labelaudit.accounts.people import established_admins
 from labelaudit.audits.datasets.columns import UNDECIDED, ColumnChange, ColumnChoice
 from labelaudit.audits.forms import AUTOMATIC, OptionsForm, TableField
 from labelaudit.audits.models import LONGEST_NAME, Dataset
-from pipelines.errors import InputError
 from pipelines.tables.dictionary.record import DISPLAY_LENGTHS
 from pipelines.tables.formats.catalogue import CONVERTED_ENDINGS, FORMATS
 from pipelines.tables.limits import check_dictionary_bytes
@@ -50,18 +48,9 @@ APPLY_ONLY_TO = {
 }
 
 
-class DictionaryField(forms.FileField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(
-            widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.json"}), **options
-        )
-
-    def validate(self, value: UploadedFile | None) -> None:
-        super().validate(value)
-        try:
-            check_dictionary_bytes((value and value.size) or 0)
-        except InputError as error:
-            raise forms.ValidationError(error.text) from None
+class DictionaryField(TableField):
+    check_size = staticmethod(check_dictionary_bytes)
+    widget = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.json"})
 
 
 class DictionaryForm(forms.Form):

@@ -90,10 +90,8 @@ def latest_bundle(run: Run) -> Analysis | None:
 
 
 def word_report(run: Run) -> Analysis:
-    """Of the report as it is now. A mere visit does not repeat what has failed."""
-    wanted = WordReport(sha256(render_report(run).encode()).hexdigest())
-    latest = analyses.asked_of(run, WordReport).first()
-    return latest if latest and latest.request == wanted else analyses.start(run, wanted)
+    """Of the report as it is now."""
+    return analyses.find_or_start(run, WordReport(sha256(render_report(run).encode()).hexdigest()))
 
 
 def hand_out(finished: Analysis, name: str, admin: User) -> StreamingHttpResponse:

@@ -181,15 +181,10 @@ def _shown(run: Run) -> str:
     else:
         having = run.screening.items_with_images
         images = [f"the row's images (for {counted(having, 'item')})"] if having else []
-    columns = _listed_columns(run)
+    columns = run.roles.listed(run.input)
     return (
         " and ".join([*signals, *([_named(columns, "column")] if columns else []), *images]) or "no columns"
     )
-
-
-def _listed_columns(run: Run) -> list[str]:
-    plotted = run.input.bundled(run.roles.features)
-    return [name for name in run.roles.shown if name not in plotted]
 
 
 def _visits(run: Run) -> str:
@@ -205,7 +200,7 @@ def _screened(run: Run) -> str:
     if run.screening is None:
         return "What they showed was not screened for anything that gives the label away."
     shown, withheld = run.screening.leaks, run.screening.withheld
-    screened = ["the shown columns, one at a time"] * bool(_listed_columns(run))
+    screened = ["the shown columns, one at a time"] * bool(run.roles.listed(run.input))
     screened += ["the presence, number, size and colour of the images"] * bool(
         run.screening.items_with_images
     )
@@ -266,7 +261,7 @@ def _analysis(run: Run, selection: Selection, summaries: Sequence[LabelSummary])
 
 
 def _provenance(run: Run, recipe: Recipe) -> Listing:
-    shown = _listed_columns(run)
+    shown = run.roles.listed(run.input)
     facts = {
         "File": run.dataset.file_name,
         "SHA-256 of the file": run.dataset.sha256,

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
+from labelaudit.audits.addresses import label_position
 from labelaudit.audits.models import Analysis, Run
 from labelaudit.audits.results import actions
 from labelaudit.audits.results.downloads import corrected_downloads, export_notes
@@ -61,7 +62,7 @@ def results(request: SignedInRequest, run: Run) -> HttpResponse:
 
 @results_page
 def place(request: SignedInRequest, run: Run, name: str) -> HttpResponse:
-    sections = label_sections(run, _chosen_position(request, run), [name])
+    sections = label_sections(run, label_position(request, run), [name])
     return _show(request, run, "place", {"place": name, "sections": sections})
 
 
@@ -82,7 +83,7 @@ def compare(request: SignedInRequest, run_id: int) -> HttpResponse:
     run = get_run(request, run_id).reviewed_run
     if run.state != Run.State.DONE:
         return redirect(run)
-    position = _chosen_position(request, run)
+    position = label_position(request, run)
     finished = finished_comparisons(run)
     context = {
         "run": run,
@@ -162,7 +163,7 @@ def export_progress(request: SignedInRequest, run_id: int, name: str) -> HttpRes
 
 
 def _show(request: SignedInRequest, run: Run, page: str, context: Mapping[str, object]) -> HttpResponse:
-    shared = {"run": run, "position": _chosen_position(request, run), "places": PLACES, "place": page}
+    shared = {"run": run, "position": label_position(request, run), "places": PLACES, "place": page}
     return render(request, f"audits/results/{page}.html", {**shared, **context})
 
 
@@ -175,11 +176,3 @@ def _export(request: SignedInRequest, run_id: int, name: str) -> Analysis:
 
 def _audited_run(request: SignedInRequest, run_id: int) -> Run:
     return get_run(request, run_id, state=Run.State.DONE, compared_with=None)
-
-
-def _chosen_position(request: SignedInRequest, run: Run) -> int:
-    """`?label=2` is the second label column."""
-    numbers = [str(number) for number in range(1, len(run.label_names) + 1)]
-    if (chosen := request.GET.get("label", "1")) not in numbers:
-        raise Http404
-    return numbers.index(chosen)

@@ -6,6 +6,4 @@ from labelaudit.audits.requests import RowIndex
 def row_index(run: Run) -> Analysis:
     """The first use asks for it. It holds no decision, so all rounds and comparisons share the first's."""
     first, images = run.rounds()[0], run.dataset.images
-    request = RowIndex(run.dataset.display, images.matching if images else "")
-    made = analyses.asked_of(first, RowIndex).first()
-    return made if made and made.request == request else analyses.start(first, request)
+    return analyses.find_or_start(first, RowIndex(run.dataset.display, images.matching if images else ""))

@@ -1,13 +1,12 @@
 from labelaudit.audits.counterfactuals.files import Store, load_row
-from labelaudit.audits.counterfactuals.presentation import find
+from labelaudit.audits.counterfactuals.presentation import find_held_out
 from labelaudit.audits.rows.records import Counterfactual, RowCounterfactuals
 from pipelines.explain.counterfactuals import wording
 
 
 def counterfactuals_of(store: Store, row: int) -> RowCounterfactuals:
     """Those that the page shows for this row (from 0)."""
-    stored = load_row(store.models.scope, row)
-    search, found = find(store, store.predictor(int(stored["fold"])), stored["points"])
+    search, found = find_held_out(store, load_row(store.models.scope, row))
     lines = [
         Counterfactual(
             {

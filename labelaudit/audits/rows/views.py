@@ -11,8 +11,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
+from labelaudit.audits.addresses import label_position
 from labelaudit.audits.counterfactuals.files import Store
-from labelaudit.audits.counterfactuals.views.pages import address, query_number
+from labelaudit.audits.counterfactuals.views.pages import address
 from labelaudit.audits.models import Run
 from labelaudit.audits.requests import Models
 from labelaudit.audits.rows.actions import row_index
@@ -91,7 +92,7 @@ def rows(request: SignedInRequest, run: Run, ledger: Ledger) -> HttpResponse:
 def one_row(request: SignedInRequest, run: Run, ledger: Ledger, row: int) -> HttpResponse:
     detail = describe_row(ledger, ledger.check_row(row))
     flagged = next((number for number, label in enumerate(detail.labels, 1) if label.flagged), 1)
-    store = Store(run, query_number(request, "label", len(detail.labels), flagged) - 1)
+    store = Store(run, label_position(request, run, flagged))
     images = [reverse("audits:row_image", args=[run.pk, row, n + 1]) for n in range(detail.images)]
     context = {
         "run": run,

@@ -1,6 +1,6 @@
 """What experts are told and offered: set at the launch, and revised after a pilot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from labelaudit.audits.datasets.examples import shown_examples
@@ -42,13 +42,6 @@ def checked_briefing(dataset: Dataset, labels: Sequence[str], briefing: Briefing
         label: _new_classes(dataset, label, names) for label, names in briefing.extra_classes.items() if names
     }
     return Briefing(instructions=briefing.instructions, extra_classes=extra)
-
-
-def offered_classes(
-    classes: Sequence[str], label: str, extra: Mapping[str, Sequence[str]]
-) -> tuple[str, ...]:
-    """A later round's `classes` already hold the extra ones that the panel has used."""
-    return tuple(dict.fromkeys([*classes, *extra.get(label, ())]))
 
 
 def _new_classes(dataset: Dataset, label: str, names: Sequence[str]) -> list[str]:

@@ -69,7 +69,7 @@ def launch(
         decide(dataset, admin, seen, choices)
     if dataset.roles is None:
         raise InputError("Confirm the roles of the columns before launching a run.")
-    if dataset.roles.images and not dataset.image_sets.filter(error="").exists():
+    if dataset.roles.images and not dataset.usable_images().exists():
         raise InputError("The model is to learn from images. Attach them to the dataset before you launch.")
     dataset.roles.for_method(options.method)  # refuses what the method cannot take
     if options.other_visits and not offers_visits(dataset):
@@ -177,5 +177,4 @@ def _is_twin(run: Run, wanted: Run, experts: Sequence[User]) -> bool:
     same_settings = all(getattr(run, name) == getattr(wanted, name) for name in names)
     if not same_settings or set(run.experts.all()) != set(experts):
         return False
-    newest = run.dataset.image_sets.filter(error="").last()
-    return not (run.sent and run.screening) or run.screening.images == (newest.matching if newest else "")
+    return not (run.sent and run.screening) or run.screening.images == run.dataset.newest_matching

@@ -59,7 +59,7 @@ def check_some_items(effort: Effort) -> None:
 
 def offers_visits(dataset: Dataset) -> bool:
     roles = dataset.roles
-    return bool(roles and roles.group and set(roles.shown) - dataset.input.bundled(roles.features))
+    return bool(roles and roles.group and roles.listed(dataset.input))
 
 
 def default_question(dataset: Dataset, label: str) -> str:

@@ -39,14 +39,11 @@ def _pass_on(run: Run) -> None:
     """To the audits of later versions, which carried these items over."""
     later = Run.objects.filter(dataset__in=run.dataset.later_versions(), compared_with=None, previous=None)
     for heir in later.order_by("pk"):
-        from labelaudit.audits.runs.late_consensus import (
-            pass_on,  # needs pandas, which most hand-ins do without
-        )
+        # It needs pandas, which most hand-ins do without.
+        from labelaudit.audits.runs.late_consensus import pass_on
 
         heir.dataset.locked()
-        Job.objects.filter(
-            scope=heir.scope, kind="prepare", state__in=Job.PENDING
-        ).delete()  # it starts afresh
+        Job.objects.filter(scope=heir.scope, kind="prepare", state__in=Job.PENDING).delete()  # to start anew
         advance(heir.pk)
         heir.refresh_from_db()
         sources = [each for each in decided_audits(run.dataset) if run in each.rounds()]

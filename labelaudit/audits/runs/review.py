@@ -6,10 +6,9 @@ import numpy as np
 
 from labelaudit.audits.models import Run
 from labelaudit.audits.runs import carried, files
-from labelaudit.audits.runs.briefing import offered_classes
 from pipelines.audit.review import CANNOT_ASSESS, NO_VOTE, Review
 from pipelines.labelled import NO_LABEL, LabelColumn, LabelledData
-from pipelines.roles.order import with_classes
+from pipelines.roles.order import with_classes, with_offered
 from surveys import api as surveys
 
 ASSUMED_SECONDS_A_QUESTION = 20  # until this installation has timed its own experts
@@ -23,10 +22,7 @@ def seconds_an_item(run: Run) -> float:
 def offered_labels(run: Run) -> list[LabelColumn]:
     """The frozen labels, with every class that the experts can choose."""
     run = run.reviewed_run
-    return [
-        with_classes(label, offered_classes([*label.classes, *label.choices], label.name, run.extra_classes))
-        for label in files.load_labels(run)
-    ]
+    return [with_offered(label, run.extra_classes.get(label.name, ())) for label in files.load_labels(run)]
 
 
 def questions_of(run: Run) -> list[surveys.Question]:

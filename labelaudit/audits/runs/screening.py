@@ -35,7 +35,7 @@ def screen(
     leaks = screen_columns(table, listed_columns(table, roles, kind), roles)
     if pictures and (leak := screen_images(table, pictures, roles)):
         leaks.append(leak)
-    decided = {verdict.column for verdict in dataset.verdicts if set(roles.labels) <= set(verdict.labels)}
+    decided = {verdict.column for verdict in dataset.verdicts if verdict.covers(roles.labels)}
     hidden = {*roles.features, *dataset.proposal.giveaways, *decided}
     hidden -= {*roles.shown, *roles.labels, *roles.opinions, *kind.bundled(roles.features)}
     withheld = screen_columns(table, [name for name in table.names if name in hidden], roles)
@@ -69,13 +69,13 @@ def visits_of(table: Table, roles: Roles, kind: Input) -> VisitOrder | None:
 
 
 def listed_columns(table: Table, roles: Roles, kind: Input) -> list[str]:
-    """The columns that an item lists by value."""
-    listed = set(roles.shown) - kind.bundled(roles.features)
+    """In the order of the table."""
+    listed = set(roles.listed(kind))
     return [name for name in table.names if name in listed]
 
 
 def newest_images(dataset: Dataset, table: Table) -> tuple[ImageSet | None, Pictures]:
-    for images in dataset.image_sets.filter(error="").reverse():
+    for images in dataset.usable_images().reverse():
         ids = image_ids(images, table)
         index = None if images.is_pending else load_pictures(images)
         if index is None:  # a quick run can overtake the check, and must not open without the images

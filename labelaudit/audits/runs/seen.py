@@ -35,7 +35,7 @@ def load_seen(run: Run, table: Table, rows: Collection[int]) -> dict[int, Seen]:
 def _images_of_older_run(run: Run, table: Table, rows: Collection[int]) -> dict[int, str]:
     """It noted nothing, so the dataset's images stand in, unless they are known to be others."""
     images, screening = run.dataset.images, run.screening
-    if not (screening.items_with_images if screening else images):
+    if not run.showed_images:
         return {}
     index = load_pictures(images) if images else None
     if not (images and index) or (screening and screening.images != images.matching):

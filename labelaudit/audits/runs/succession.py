@@ -38,10 +38,10 @@ def still_asking(dataset: Dataset) -> QuerySet[Run]:
 
 def lacks_images(dataset: Dataset) -> bool:
     """Whether the last audit before this version showed images, and this version has none."""
-    if dataset.image_sets.filter(error="").exists():
+    if dataset.usable_images().exists():
         return False
     audits = (
         run for version in dataset.earlier_versions().reverse() for run in decided_audits(version)[::-1]
     )
     last = next((run for run in audits if run.survey_id), None)
-    return bool(last and (last.screening.items_with_images if last.screening else last.dataset.images))
+    return bool(last and last.showed_images)

@@ -11,9 +11,8 @@ from pipelines.errors import InputError
 from pipelines.roles.leak_record import VISITS, Leak, title_of
 from pipelines.roles.record import Roles
 
-Choices = Mapping[
-    str | None, bool
-]  # whether to show each column and, under None and VISITS, the images and other visits
+# Whether to show each column and, under None and VISITS, the images and other visits.
+Choices = Mapping[str | None, bool]
 
 
 def still_shown(run: Run) -> tuple[str, ...]:
@@ -28,7 +27,7 @@ def verdict_on(dataset: Dataset, screening: Screening, leak: Leak) -> bool | Non
     """Whether to show it. A column that was hidden and has been ticked again needs a new decision."""
     subject = (leak.column, _images_of(screening, leak))
     for verdict in reversed(dataset.verdicts):
-        if (verdict.column, verdict.images) == subject and set(screening.labels) <= set(verdict.labels):
+        if (verdict.column, verdict.images) == subject and verdict.covers(screening.labels):
             if leak in screening.withheld:
                 return False
             if verdict.show and leak.in_visits and not verdict.in_visits:
@@ -45,8 +44,7 @@ def held_by(run: Run) -> list[Leak]:
     """What keeps the survey shut, apart from anything that was hidden or replaced since it was found."""
     if run.screening is None or run.state != Run.State.APPROVAL:
         return []
-    newest = run.dataset.image_sets.filter(error="").last()
-    present = {*still_shown(run), *([None] if newest and newest.matching == run.screening.images else [])}
+    present = {*still_shown(run), *[None] * (run.screening.images == run.dataset.newest_matching)}
     present |= {VISITS, *(leak.column for leak in run.screening.withheld)}
     return [leak for leak in undecided(run.dataset, run.screening) if leak.column in present]
 

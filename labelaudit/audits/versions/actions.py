@@ -17,7 +17,6 @@ from labelaudit.audits.models import Dataset
 from labelaudit.audits.requests import Changes
 from labelaudit.jobs import files
 from pipelines.errors import InputError
-from pipelines.tables.options import ReadOptions
 
 
 def newest_version(dataset: Dataset, admin: User) -> Dataset:
@@ -25,7 +24,7 @@ def newest_version(dataset: Dataset, admin: User) -> Dataset:
     newest = dataset.later_versions().last() or dataset
     if not visible_datasets(admin).filter(pk=newest.pk).exists():
         raise InputError("This dataset has a newer version, which is not shared with you.")
-    if not (newest.roles or newest.last_confirmed):
+    if not newest.newest_confirmed:
         raise InputError("Confirm this dataset's columns first, so that a new version can take them over.")
     return newest
 
@@ -43,13 +42,12 @@ def add_version(
         before = newest_version(dataset, admin).locked()
         if before.later_versions().exists():
             raise InputError("Another version has just been uploaded. Look at that one first.")
-        settled = before if before.roles else before.last_confirmed
+        settled = before.newest_confirmed
         assert settled
         new.lineage, new.version = before.lineage or before.pk, before.version + 1
         new.owner, new.input = before.owner, settled.input
         new.name = f"{re.sub(r' [(]version [0-9]+[)]$', '', before.name)[:180]} (version {new.version})"
-        said = settled.read_options
-        new.read_options = ReadOptions(missing=said.missing, exact_spelling=said.exact_spelling)
+        new.read_options = settled.read_options.for_another_file()
         if before.dictionary_name and not dictionary:
             new.dictionary_name = before.dictionary_name
             files.save(new.scope, DICTIONARY, files.load(before.scope, DICTIONARY))

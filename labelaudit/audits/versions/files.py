@@ -10,7 +10,7 @@ from labelaudit.audits.datasets.changes import changes_of
 from labelaudit.audits.models import Analysis, Dataset
 from labelaudit.audits.requests import Changes, ChangesFound
 from labelaudit.jobs import files
-from labelaudit.jobs.downloads import download
+from labelaudit.jobs.downloads import CSV, download
 
 
 def sees_version_before(dataset: Dataset, admin: User) -> bool:
@@ -25,7 +25,7 @@ def changed_rows(dataset: Dataset, admin: User) -> HttpResponseBase | None:
     scope, save_as = changes_of(dataset).scope, f"version-{dataset.version}-changed-rows.csv"
     if not files.exists(scope, Changes.file):
         return None
-    return download(scope, Changes.file, content_type="text/csv; charset=utf-8", save_as=save_as)
+    return download(scope, Changes.file, content_type=CSV, save_as=save_as)
 
 
 def changes_for(comparison: Analysis, admin: User) -> ChangesFound | None:

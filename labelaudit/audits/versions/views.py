@@ -28,7 +28,7 @@ def new_version(request: SignedInRequest, dataset_id: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, error.text)
         return redirect(dataset)
-    context = {"dataset": newest, "settled": newest if newest.roles else newest.last_confirmed, "form": form}
+    context = {"dataset": newest, "settled": newest.newest_confirmed, "form": form}
     return render(request, "audits/versions/new.html", context)
 
 

@@ -8,16 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from labelaudit.accounts.access import SignedInRequest
+from labelaudit.audits.addresses import query_number
 from labelaudit.audits.counterfactuals import actions
 from labelaudit.audits.counterfactuals.files import COUNTERFACTUALS, PREDICTIONS, Store, load_row
 from labelaudit.audits.counterfactuals.forms import MOST_MEASUREMENTS, SubjectForm, UploadForm
 from labelaudit.audits.counterfactuals.presentation import find, followed_class, present, timeline
-from labelaudit.audits.counterfactuals.views.pages import (
-    address,
-    counterfactual_page,
-    query_number,
-    show,
-)
+from labelaudit.audits.counterfactuals.views.pages import address, counterfactual_page, show
 from labelaudit.audits.models import Analysis
 from labelaudit.audits.requests import NewTable
 from labelaudit.audits.sections import file_address

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
 from labelaudit.audits.access import get_run
+from labelaudit.audits.addresses import label_position
 from labelaudit.audits.counterfactuals.files import Store
 from labelaudit.audits.models import Run
 from pipelines.explain.counterfactuals.wording import limits
@@ -24,7 +25,7 @@ def counterfactual_page(
     @wraps(view)
     def prepared(request: SignedInRequest, run_id: int) -> HttpResponse:
         run = get_run(request, run_id, state=Run.State.DONE)
-        store = Store(run, query_number(request, "label", len(run.label_names)) - 1)
+        store = Store(run, label_position(request, run))
         if not run.no_counterfactuals and store.models.is_done:
             return view(request, store)
         models = None if run.no_counterfactuals else store.models
@@ -32,21 +33,6 @@ def counterfactual_page(
         return render(request, "audits/counterfactuals/unready.html", context)
 
     return prepared
-
-
-def query_number(request: HttpRequest, name: str, highest: int, default: int = 1) -> int:
-    """A number from 1 to `highest` in the address."""
-    return whole_number(request.GET.get(name, str(default)), highest)
-
-
-def whole_number(text: str, highest: int) -> int:
-    try:
-        number = int(text)
-    except ValueError:
-        raise Http404 from None
-    if not 1 <= number <= highest:
-        raise Http404
-    return number
 
 
 def address(store: Store, name: str, **query: int) -> str:

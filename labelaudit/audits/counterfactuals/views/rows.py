@@ -3,10 +3,9 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 
 from labelaudit.accounts.access import SignedInRequest
-from labelaudit.audits.analyses.views import way_back
+from labelaudit.audits.addresses import query_number, way_back, whole_number
 from labelaudit.audits.counterfactuals import actions
 from labelaudit.audits.counterfactuals.files import (
     COUNTERFACTUALS,
@@ -16,16 +15,11 @@ from labelaudit.audits.counterfactuals.files import (
     load_row,
 )
 from labelaudit.audits.counterfactuals.forms import GoalForm, RowForm
-from labelaudit.audits.counterfactuals.presentation import find, present
-from labelaudit.audits.counterfactuals.views.pages import (
-    address,
-    counterfactual_page,
-    query_number,
-    show,
-    whole_number,
-)
+from labelaudit.audits.counterfactuals.presentation import find_held_out, present
+from labelaudit.audits.counterfactuals.views.pages import address, counterfactual_page, show
 from labelaudit.audits.requests import Examples, GlobalAnalysis
 from labelaudit.audits.sections import file_address, load_section
+from labelaudit.jobs.downloads import CSV, attachment
 from pipelines.errors import InputError
 from pipelines.explain.counterfactuals.lines import counterfactual_lines
 from pipelines.labelled import NO_LABEL
@@ -41,11 +35,10 @@ def subject(request: SignedInRequest, store: Store) -> HttpResponse:
     example = store.models.result.examples[classes.index(store.goal.desired)]
     number = query_number(request, "row", rows, default=example + 1)
     row = load_row(store.models.scope, number - 1)
-    search, found = find(store, store.predictor(int(row["fold"])), row["points"])
+    search, found = find_held_out(store, row)
     if "download" in request.GET:
-        disposition = content_disposition_header(True, f"counterfactuals-row-{number}.csv")
         content = frame_to_csv(counterfactual_lines(search, {number - 1: found}))
-        return HttpResponse(content, "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+        return HttpResponse(content, CSV, headers=attachment(f"counterfactuals-row-{number}.csv"))
     context = {
         "form": form,
         "row": number,
