@@ -34,6 +34,11 @@ class ColumnFacts:
     def class_names(self) -> list[str]:
         return [name for name, _ in self.classes]
 
+    @property
+    def offered(self) -> list[str]:
+        """What experts can choose from, before any extra class."""
+        return [*self.class_names, *self.unused]
+
 
 @dataclass(frozen=True)
 class Skipped:

@@ -44,22 +44,27 @@ def checked_briefing(dataset: Dataset, labels: Sequence[str], briefing: Briefing
     return Briefing(instructions=briefing.instructions, extra_classes=extra)
 
 
+def has_class(dataset: Dataset, label: str, name: str, extra: Sequence[str] = ()) -> bool:
+    """In any spelling."""
+    from pipelines.tables.spellings import fold  # needs numpy and pyarrow
+
+    assert dataset.preview
+    about = next(column for column in dataset.preview.columns if column.name == label)
+    return fold(name) in map(fold, [*about.offered, *extra])
+
+
 def _new_classes(dataset: Dataset, label: str, names: Sequence[str]) -> list[str]:
     from pipelines.tables.spellings import fold, shorten, tidy  # they need numpy and pyarrow
     from pipelines.tables.values import NO_LABEL_MARKS
 
-    assert dataset.preview
     if len(names) > MOST_EXTRA_CLASSES:
         raise InputError(f"You can offer {MOST_EXTRA_CLASSES} further classes for a label column.")
     no_label = set(map(fold, ["", "cannot assess", *NO_LABEL_MARKS, *dataset.read_options.missing]))
-    about = next(column for column in dataset.preview.columns if column.name == label)
-    taken = set(map(fold, [*about.class_names, *about.unused]))
-    for name in names:
+    for place, name in enumerate(names):
         if fold(name) in no_label:
             raise InputError(f"{shorten(name)} stands for no label. Experts always have “cannot assess”.")
-        if fold(name) in taken:
+        if has_class(dataset, label, name, names[:place]):
             raise InputError(f"{label} already has the class {shorten(name)}.")
         if len(name) > LONGEST_CLASS:
             raise InputError(f"The name of a class may have {LONGEST_CLASS} characters.")
-        taken.add(fold(name))
     return list(map(tidy, names))

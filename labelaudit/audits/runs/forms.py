@@ -138,7 +138,7 @@ class LaunchForm(BriefingForm):
         if not offers_visits(dataset):
             del self.fields["other_visits"]
         self.labels = {f"question_{n}": label for n, label in enumerate(dataset.roles.labels)}
-        self.classes = {one.name: [*one.class_names, *one.unused] for one in dataset.preview.columns}
+        self.classes = {one.name: one.offered for one in dataset.preview.columns}
         for key, label in self.labels.items():
             self.fields[key] = forms.CharField(
                 label=f"Question for {label}",

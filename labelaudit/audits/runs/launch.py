@@ -12,7 +12,7 @@ from labelaudit.audits.datasets.files import SAMPLE, load_table
 from labelaudit.audits.journal import record
 from labelaudit.audits.models import Dataset, Run
 from labelaudit.audits.records import Screening
-from labelaudit.audits.runs.briefing import Briefing, checked_briefing
+from labelaudit.audits.runs.briefing import Briefing, checked_briefing, has_class
 from labelaudit.audits.runs.lifecycle import advance
 from labelaudit.audits.runs.options import Launch, default_question, offers_visits
 from labelaudit.audits.runs.panel import find_or_invite, rater_accounts
@@ -37,13 +37,13 @@ KEPT_SETTINGS = (
 
 def inherited_settings(dataset: Dataset) -> dict[str, Any]:
     """The `Launch` fields of an earlier version's last audit that fit this one."""
-    assert dataset.roles and dataset.preview
+    assert dataset.roles
     last = dataset.audits_so_far().exclude(dataset=dataset).first()
     if last is None:
         return {}
-    labels, classes = dataset.roles.labels, dataset.preview.classes
+    labels = dataset.roles.labels
     extra = {
-        label: [name for name in names if name.casefold() not in map(str.casefold, classes[label])]
+        label: [name for name in names if not has_class(dataset, label, name)]
         for label, names in last.extra_classes.items()
         if label in labels
     }

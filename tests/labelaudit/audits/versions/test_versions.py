@@ -18,7 +18,7 @@ from labelaudit.audits.datasets.confirmation import confirm_columns
 from labelaudit.audits.models import Dataset
 from labelaudit.audits.results.exports import build_export
 from labelaudit.audits.runs import actions, files
-from labelaudit.audits.runs.launch import start_next_round
+from labelaudit.audits.runs.launch import inherited_settings, start_next_round
 from labelaudit.audits.versions.actions import add_version, delete_version
 from labelaudit.jobs.models import Chunk
 from pipelines.errors import InputError
@@ -349,3 +349,11 @@ def test_without_an_id_a_traced_table_is_the_next_version(upload, follow, launch
     grown = pd.concat([exported(run, "traced.csv"), TABLE.iloc[OLD_ROWS:].astype(str)])
     carried = changes(follow(first, grown)).carried
     assert (carried.settled_rows, carried.not_carried) == (4, 0)
+
+
+def test_an_extra_class_that_a_new_version_has_is_not_offered_again(owner, upload, follow, launch):
+    first = upload(OLD)
+    launch(first, extra_classes={"state": ["other", "unclear"]})
+    second = follow(first, TABLE.assign(state=TABLE["state"].mask(TABLE.index < 5, "Other.")))
+    confirm_columns(second, owner, ["state"], {"p_sick": ColumnChange(role="ignored", shown=False)}, None)
+    assert inherited_settings(second)["extra_classes"] == {"state": ["unclear"]}
