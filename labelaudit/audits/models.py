@@ -314,6 +314,9 @@ class Run(models.Model):
         run = self.reviewed_run
         return [*(run.previous.rounds() if run.previous else []), run]
 
+    def finished_comparisons(self) -> list["Run"]:
+        return list(self.comparisons.filter(state=Run.State.DONE).order_by("number"))
+
 
 class Analysis(models.Model):
     """Something that was asked of a dataset or of one of its runs: see requests.py."""

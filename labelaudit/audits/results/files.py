@@ -103,13 +103,9 @@ def unresolved_so_far(run: Run) -> list[int]:
     """For each label column, with those that earlier rounds and versions left unresolved."""
     if run.round == 1 and not run.carried:
         return [summary.counts["all"].unresolved for summary in run.summaries]
-    from labelaudit.audits.runs.review import unresolved_labels
+    from labelaudit.audits.rows.standing import History
 
-    return unresolved_labels(run).sum(axis=1).tolist()
-
-
-def finished_comparisons(run: Run) -> list[Run]:
-    return list(run.comparisons.filter(state=Run.State.DONE).order_by("number"))
+    return [int(each.has_outcome(surveys.Outcome.UNRESOLVED).sum()) for each in History(run).standings]
 
 
 def unfinished_comparisons(run: Run) -> list[Run]:

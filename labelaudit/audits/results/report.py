@@ -9,7 +9,6 @@ from django.template.loader import render_to_string
 from labelaudit.audits.models import Run
 from labelaudit.audits.results.files import (
     changed_since_upload,
-    finished_comparisons,
     further_sections,
     label_sections,
     method_sections,
@@ -30,7 +29,7 @@ class Chapter:
 
 
 def chapters(run: Run) -> list[Chapter]:
-    runs = [run, *finished_comparisons(run)]
+    runs = [run, *run.finished_comparisons()]
     found = [Chapter("", method_sections(run))]
     for position, name in enumerate(run.label_titles):
         sections = [section for each in runs for section in label_sections(each, position)]

@@ -18,7 +18,6 @@ from labelaudit.audits.results.downloads import corrected_downloads, export_note
 from labelaudit.audits.results.files import (
     PLACES,
     changed_since_upload,
-    finished_comparisons,
     label_sections,
     method_sections,
     references,
@@ -84,7 +83,7 @@ def compare(request: SignedInRequest, run_id: int) -> HttpResponse:
     if run.state != Run.State.DONE:
         return redirect(run)
     position = label_position(request, run)
-    finished = finished_comparisons(run)
+    finished = run.finished_comparisons()
     context = {
         "run": run,
         "position": position,

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from labelaudit.audits.results.files import finished_comparisons
 from labelaudit.audits.rows.images import image_names
 from labelaudit.audits.rows.ledger import Ledger
 from labelaudit.audits.rows.records import RowDetail, RowPrediction, RowValue
@@ -61,7 +60,7 @@ def _values(ledger: Ledger, row: int, numbers: dict[int, float]) -> Iterator[Row
 
 def _predictions(ledger: Ledger, row: int) -> Iterator[RowPrediction]:
     run = ledger.run
-    compared = finished_comparisons(run)
+    compared = run.finished_comparisons()
     for position, label in enumerate(ledger.rounds[-1].labels):
         folds = frozen.load_folds(run, position)
         if (fold := folds[row]) < 0:

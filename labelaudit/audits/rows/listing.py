@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from labelaudit.audits.rows.ledger import Ledger, Standing
+from labelaudit.audits.rows.ledger import Ledger
 from labelaudit.audits.rows.records import SHOWN, Excerpt, RowList, RowQuery
+from labelaudit.audits.rows.standing import Standing
 from pipelines.rows.cells import ID
 from pipelines.rows.search import Found, excerpt, folded, search
 from pipelines.tables.spellings import find_name

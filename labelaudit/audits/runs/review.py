@@ -100,19 +100,6 @@ def corrected_labels(run: Run) -> tuple[LabelColumn, ...]:
     )
 
 
-def unresolved_labels(run: Run) -> np.ndarray:
-    """Label columns x rows: those that the panel left unresolved when it last answered, in any round."""
-    labelled = np.array([label.codes != NO_LABEL for label in files.load_labels(run)])
-    unresolved = labelled & (carried.load_arrays(run).get("outcomes") == carried.UNRESOLVED)
-    for each in run.rounds():
-        if each.survey_id:
-            rows = files.load_rows_by_hex(each)
-            for item, position, _, outcome in surveys.final_decisions(each.survey_id):
-                if outcome not in (None, surveys.Outcome.UNANSWERED):
-                    unresolved[position, rows[item]] = outcome == surveys.Outcome.UNRESOLVED
-    return unresolved & labelled
-
-
 def corrected_data(run: Run) -> LabelledData:
     """In the classes that the run's models know: a row that got another one has no label here."""
     data = files.load_data(run)
