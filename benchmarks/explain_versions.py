@@ -5,14 +5,16 @@ The two take turns, each as a whole process. Seconds need an idle machine; CPU s
 
 import argparse
 import compileall
+import resource
 import shutil
 import subprocess
+import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.explain_speed import timed
 from pipelines.examples import posture_table
 
 CHECKOUT = Path(__file__).parents[1]
@@ -22,6 +24,18 @@ AGREEMENT = ["accuracy", "spearman", "lime_across_seeds", "shap_across_seeds"]
 def posture(rows: int) -> pd.DataFrame:
     table = posture_table(seed=1, subjects=rows).table
     return table.drop(columns="hyperlordosis").rename(columns={"hyperkyphosis": "label"})
+
+
+def timed(*arguments: object, code: Path) -> dict[str, float]:
+    """`python -m` takes the module from the folder `code`."""
+
+    def spent() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start, before = time.perf_counter(), spent()
+    command = [sys.executable, "-W", "ignore", "-m", *map(str, arguments)]
+    subprocess.run(command, check=True, capture_output=True, cwd=code)
+    return {"seconds": time.perf_counter() - start, "cpu_seconds": spent() - before}
 
 
 def main() -> None:

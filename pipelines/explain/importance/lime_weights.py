@@ -1,10 +1,11 @@
 """LIME's weights for the predicted class, set up as in the paper: every feature kept, numbers not binned.
 
 Set up so, LIME draws its samples around the training mean and not around the row. The `lime` package draws
-and scores them anew for each row; here rows share them. On the same samples the weights are the package's.
+and scores them anew for each row; here rows share them, and the package does the regression.
 """
 
 import numpy as np
+from lime.lime_base import LimeBase
 from scipy.special import ndtri
 from scipy.stats import qmc
 
@@ -61,22 +62,25 @@ class Neighbourhood:
         self.is_category = np.greater(design.categories, 0)
         self.spread = np.where(self.is_category, 1, design.train.std(axis=0))
         self.centre = np.where(self.is_category, 0, design.train.mean(axis=0))
-        self.scaled = np.ascontiguousarray(self._scale(samples).T)
+        self.scaled = self._scale(samples)
+        self.lime = LimeBase(self._closeness, random_state=0)
 
     def slopes(self, row: np.ndarray, own_score: float, scores: np.ndarray) -> np.ndarray:
         """A ridge regression of the scores, in which samples count more the nearer they are to the row."""
         # Measured from the row, which so lies at the origin; another category than the row's is -1.
-        offsets = self.scaled - self._scale(row)[:, None]
-        offsets[self.is_category] = -1.0 * (offsets[self.is_category] != 0)
-        squared_distances = np.einsum("ij,ij->j", offsets, offsets)
-        closeness = np.exp(-squared_distances / (2 * KERNEL_WIDTH**2 * len(row)))
-        closeness *= (PAPER_SAMPLES - 1) / len(scores)
-        gains, total = (scores - own_score).astype(np.float32), closeness.sum() + 1
-        weighted, sums = offsets * closeness, offsets @ closeness
-        scatter = weighted @ offsets.T - np.outer(sums, sums) / total
-        return np.linalg.solve(
-            scatter + np.eye(len(row)), weighted @ gains - sums * (closeness @ gains) / total
-        )
+        own = self._scale(row)
+        offsets = np.vstack([own, self.scaled]) - own
+        offsets[:, self.is_category] = -1.0 * (offsets[:, self.is_category] != 0)
+        gains = np.append(0, scores - own_score)[:, None]  # exactly 0 where the model ignores everything
+        distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        _, weights, *_ = self.lime.explain_instance_with_data(offsets, gains, distances, 0, len(row), "none")
+        return np.array([weight for _, weight in sorted(weights)])
+
+    def _closeness(self, distances: np.ndarray) -> np.ndarray:
+        """The package's kernel. The first distance is the row's own."""
+        closeness = np.exp(-(distances**2) / (2 * KERNEL_WIDTH**2 * len(self.centre)))
+        closeness[1:] *= (PAPER_SAMPLES - 1) / len(self.samples)
+        return closeness
 
     def _scale(self, rows: np.ndarray) -> np.ndarray:
         return ((rows - self.centre) / self.spread).astype(np.float32)

@@ -15,9 +15,7 @@ Arrays = dict[str, np.ndarray]
 Columns = tuple[int, ...]
 
 EXPLAINERS = {"lime": lime_weights, "shap": shap_values}
-RETRAINED_TREES = (
-    31  # a forest is retrained up to 24 times, and its accuracy needs fewer than its explanation
-)
+RETRAINED_TREES = 31  # a forest is retrained up to 24 times, and accuracy needs fewer than explaining
 
 
 def is_exact(classifier_name: str, method: str) -> bool:

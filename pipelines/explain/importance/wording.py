@@ -5,8 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 
 from pipelines.explain.importance.agreement import FEWEST_FEATURES, STRONG
+from pipelines.explain.importance.classifiers import NEIGHBOURS, TREE_MODELS, TREES
+from pipelines.explain.importance.lime_weights import SAMPLES
 from pipelines.explain.importance.settings import CLASSIFIERS, METHODS
+from pipelines.explain.importance.steps import RETRAINED_TREES
 from pipelines.explain.importance.study import Study
+
+MODELS = {
+    "forest": f"The forest was scikit-learn's, with {TREES} trees, and {RETRAINED_TREES} when retrained.",
+    "svm": "The SVM was scikit-learn's, with its sigmoid calibration of each class's smallest margin.",
+    "knn": f"The {NEIGHBOURS} nearest neighbours were scikit-learn's, and the nearer one broke a tie.",
+    "tree": "The decision tree was scikit-learn's.",
+    "gp": "The Gaussian process was labelaudit's own, the model of an audit.",
+}
 
 
 def set_up(study: Study) -> str:
@@ -19,6 +30,24 @@ def set_up(study: Study) -> str:
             *design.notes,
         ]
     )
+
+
+def methods(study: Study) -> str:
+    """Says whose implementation each part is, for a manuscript."""
+    used = set(study.classifiers)
+    sentences = [
+        "LIME (Ribeiro et al., 2016) used the regression of the lime package, with every feature kept and "
+        f"numbers not binned, on sets of {SAMPLES:,} Sobol samples that labelaudit drew and the rows shared.",
+        "A category's weight was multiplied by the share of rows in other categories."
+        * any(study.design.categories),
+        "SHAP (Lundberg and Lee, 2017) of tree models was the shap package's exact TreeSHAP."
+        * bool(used & set(TREE_MODELS)),
+        "SHAP (Lundberg and Lee, 2017) of models other than trees came from labelaudit's own code, not from "
+        "KernelSHAP: it sampled orders of the features in opposite pairs, each pair from a training row."
+        * bool(used - set(TREE_MODELS)),
+        *(MODELS[name] for name in study.classifiers),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def can_it_be_trusted(study: Study, classifier: str, titles: Mapping[str, str]) -> str:

@@ -16,7 +16,7 @@ from labelaudit.server.environment import check_environment
 from labelaudit.server.logs import PrivateFormatter
 
 MANAGE = str(Path(__file__).parents[3] / "manage.py")
-WORKERS_ONLY = {"cleanlab", "imblearn", "matplotlib", "shap", "sklearn"}
+WORKERS_ONLY = {"cleanlab", "imblearn", "lime", "matplotlib", "shap", "sklearn"}
 
 
 def python(*arguments, **variables):

@@ -1,6 +1,5 @@
 """The fast paths give the answers of the libraries that they stand in for."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,9 @@ import pandas as pd
 import pytest
 import shap
 from lime.lime_tabular import LimeTabularExplainer
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
+from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
 from pipelines.explain.importance.agreement import beats_chance, correlations, global_importance, verdict
@@ -48,13 +49,27 @@ def test_a_tied_vote_goes_to_the_nearer_neighbour(design):
     np.testing.assert_allclose(neighbours.probabilities(line[:1]), [[0.4, 0.4, 0.2]])
 
 
-@pytest.mark.parametrize("codes", [CODES, CODES % 2])
-def test_the_svm_matches_libsvm(codes):
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        libsvm = SVC(probability=True, random_state=0).fit(ROWS[:300], codes[:300])
-    ours = SupportVectors(ROWS[:300], codes[:300])
-    assert (ours.predict(ROWS[300:]) == libsvm.predict(ROWS[300:])).all()
-    assert np.abs(ours.predict_proba(ROWS[300:]) - libsvm.predict_proba(ROWS[300:])).mean() < 0.02
+def test_the_svm_of_two_classes_has_scikit_learns_probabilities():
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    machine = SVC(gamma=1 / (5 * ROWS[:300].var()))  # the default, but the same in every fold
+    stock = CalibratedClassifierCV(machine, cv=folds, ensemble=False).fit(ROWS[:300], CODES[:300] % 2)
+    found = SupportVectors(ROWS[:300], CODES[:300] % 2).predict_proba(ROWS[300:])
+    np.testing.assert_allclose(found, stock.predict_proba(ROWS[300:]), atol=1e-6)
+
+
+def test_the_svm_of_more_classes_has_scikit_learns_margins_and_favours_its_prediction():
+    codes = CODES + 2 * ((CODES == 1) & (ROWS[:, 0] > 0))
+    stock = SVC(decision_function_shape="ovo").fit(ROWS[:300], codes[:300])
+    svm, new = SupportVectors(ROWS[:300], codes[:300]), ROWS[300:]
+    np.testing.assert_allclose(svm.machine.pairwise_margins(new), stock.decision_function(new), atol=1e-9)
+    assert np.mean(svm.predict_proba(new).argmax(axis=1) == stock.predict(new)) > 0.9
+
+
+@pytest.mark.parametrize(("classes", "rare_rows"), [(1, 1), (2, 1), (2, 2)])
+def test_the_svm_takes_a_class_of_one_or_two_rows(classes, rare_rows):
+    codes = np.append(CODES[rare_rows:60] % classes, [classes] * rare_rows)
+    probabilities = SupportVectors(ROWS[:60], codes).predict_proba(ROWS[60:70])
+    assert probabilities.shape == (10, classes + 1) and (probabilities.argmax(axis=1) < classes).all()
 
 
 def test_on_the_same_samples_the_weights_are_limes(design):
