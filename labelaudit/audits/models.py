@@ -18,7 +18,7 @@ from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
 from pipelines.roles.facts import Preview
 from pipelines.roles.record import Proposal, Roles
-from pipelines.tables.dictionary.record import Display
+from pipelines.tables.dictionary.record import Display, display_names
 from pipelines.tables.options import ReadOptions
 from pipelines.versions.record import CarriedCounts
 
@@ -84,7 +84,7 @@ class Dataset(models.Model):
 
     @property
     def display_names(self) -> dict[str, str]:
-        return {column: shown.name for column, shown in self.display.items() if shown.name}
+        return display_names(self.display)
 
     def title_of(self, column: str) -> str:
         return self.display.get(column, Display()).name or column

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from pipelines.explain.importance.section import row_section, study_section
-    from pipelines.explain.importance.wording import can_it_be_trusted, set_up
+    from pipelines.explain.importance.wording import can_it_be_trusted, methods, set_up
     from pipelines.sections import Chart
 
     out = Path(args.out)
@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--out must name a folder, and {out} is a file.")
     study = labelaudit.explain(**arguments.keywords(args))
     tables = study.tables() | {f"row-{row}": local for row, local in study.rows.items()}
-    sections = [study_section(study), *map(row_section, study.rows.values())]
+    titles = study.display_names
+    sections = [study_section(study, titles), *(row_section(local, titles) for local in study.rows.values())]
     for source in filter(None, (args.table, args.corrected)):
         if Path(source).resolve() in [(out / f"{name}.csv").resolve() for name in tables]:
             raise InputError(f"--out would overwrite {source}. Choose another folder.")
@@ -54,4 +55,5 @@ def run(args: argparse.Namespace) -> None:
         write_csv(table, out / f"{name}.csv")
     for chart in (block for section in sections for block in section.blocks if isinstance(block, Chart)):
         (out / f"{chart.name}.svg").write_text(chart.svg, encoding="utf-8")
-    print(set_up(study), *(can_it_be_trusted(study, name, {}) for name in study.classifiers), sep="\n")
+    print(set_up(study), *(can_it_be_trusted(study, name, titles) for name in study.classifiers), sep="\n")
+    print(methods(study))

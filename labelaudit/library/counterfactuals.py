@@ -27,7 +27,8 @@ from pipelines.explain.counterfactuals.search import Found, Search
 from pipelines.explain.counterfactuals.wording import PLACEHOLDER_REMEDY, REMEDY, placeholder_note, shortage
 from pipelines.models.threads import single_threaded
 from pipelines.progress import Progress, silent, stretch
-from pipelines.tables.spellings import find_name
+from pipelines.tables.dictionary.record import display_names
+from pipelines.tables.spellings import find_name, matching_names
 
 MOST_SHORTAGES_TOLD = 5
 
@@ -90,15 +91,18 @@ def counterfactuals(
         raise InputError(
             "Counterfactuals explain one label column at a time. Name one and ignore the others."
         )
-    column, names = data.labels[0], list(data.features)
+    column, titles = data.labels[0], display_names(opened.dictionary.displays)
+    names = {titles[name]: name for name in data.features if name in titles}
+    names |= {name: name for name in data.features}
     cohort = Cohort.of(data, column, seed)
-    usual = Goal.usual(cohort, {name: opened.about(name).display.name for name in opened.names})
-    ranges = {find_name(str(name), names, "feature"): ends for name, ends in (ranges or {}).items()}
-    directions = {find_name(str(name), names, "feature"): way for name, way in (directions or {}).items()}
+    usual = Goal.usual(cohort, titles)
+    ranges = {_feature(name, names): ends for name, ends in (ranges or {}).items()}
+    directions = {_feature(name, names): way for name, way in (directions or {}).items()}
+    desired = usual.desired if desired is None else opened.about(column.name).in_words(str(desired))
     if fixed is None:
         fixed = [name for name in usual.fixed if name not in {*ranges, *directions}]
     goal = Goal(
-        desired=usual.desired if desired is None else find_name(str(desired), column.classes, "class"),
+        desired=find_name(str(desired), column.classes, "class"),
         probability=probability,
         fixed=list(_features([fixed] if isinstance(fixed, str) else fixed, names)),
         ranges=ranges,
@@ -108,9 +112,9 @@ def counterfactuals(
         count=count,
     )
     search = Search(cohort, goal, seed)
-    if note := placeholder_note(search.plausible, {}):
+    if note := placeholder_note(search.plausible, titles):
         tell([f"{note} {PLACEHOLDER_REMEDY}"], options)
-    subjects = data if new is None else load_new_rows(new, data, **options)
+    subjects = data if new is None else load_new_rows(new, data, opened.dictionary.displays, **options)
     points = search.space.columns.to_matrix(subjects.features)
     if new is None:
         folds = assign_folds(data, column, settings)
@@ -127,11 +131,18 @@ def counterfactuals(
     return with_index(lines, table if new is None else new)
 
 
-def _features(wanted: Sequence[str], names: Sequence[str]) -> Iterator[str]:
+def _feature(wanted: object, names: Mapping[str, str]) -> str:
+    """`names` has each feature by its own name and its display name. Its own comes first, in any case."""
+    own = list(dict.fromkeys(names.values()))
+    known = own if matching_names(str(wanted), own) else list(names)
+    return names[find_name(str(wanted), known, "feature")]
+
+
+def _features(wanted: Sequence[str], names: Mapping[str, str]) -> Iterator[str]:
     """`a,b` means two features, unless one has that very name."""
     for text in map(str, wanted):
         for part in [text] if text in names else text.split(","):
-            yield find_name(part, names, "feature")
+            yield _feature(part, names)
 
 
 def _remarks(found: Mapping[int, Found], goal: Goal) -> Iterator[str]:

@@ -12,6 +12,7 @@ from labelaudit.library.tables import (
     TableSource,
     load,
     load_corrected,
+    open_table,
     refuse_contents,
 )
 from pipelines.errors import InputError
@@ -24,11 +25,13 @@ from pipelines.explain.importance.study import Study
 from pipelines.inputs.kind import InputKind
 from pipelines.labelled import LabelledData
 from pipelines.progress import Progress, silent
+from pipelines.tables.dictionary.record import display_names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Study):
     rows: dict[int, pd.DataFrame]  # the local explanations that were asked for, by row
+    display_names: dict[str, str]  # from a data dictionary; the DataFrames have the columns' own names
 
 
 def explain(
@@ -54,7 +57,8 @@ def explain(
     `rows`, counted from 1, get a closer local explanation. See docs/explanations.md.
     """
     names = (classifiers,) if isinstance(classifiers, str) else tuple(classifiers)
-    data, kind = load_one_label(table, sensor, {"label": label, **options})
+    opened = open_table(table, **options)
+    data, kind = load_one_label(opened, sensor, {"label": label, **options})
     settings = StudySettings(names, seed, explained_rows, removal_steps, scale, kind)
     given = data.labels[0]
     for row in rows:
@@ -64,7 +68,7 @@ def explain(
     designs = make_designs(data, given, codes, held_out, settings)
     outputs = run_steps(settings.steps(list(designs)), designs, settings, cores, progress)
     local = {row: explain_row(data, given, codes, held_out, settings, row) for row in rows}
-    return Explanation(designs, outputs, local)
+    return Explanation(designs, outputs, local, display_names(opened.dictionary.displays))
 
 
 def load_one_label(table: TableSource, sensor: Sensor, options: Keywords) -> tuple[LabelledData, InputKind]:

@@ -5,7 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from labelaudit.library.tables import Sensor, TableSource, load, load_new_rows, refuse_contents, with_index
+from labelaudit.library.tables import (
+    Sensor,
+    TableSource,
+    load,
+    load_new_rows,
+    open_table,
+    refuse_contents,
+    with_index,
+)
 from pipelines.audit.settings import AuditSettings
 from pipelines.explain.counterfactuals.cohort import Cohort
 from pipelines.explain.counterfactuals.held_out import fit_final
@@ -37,10 +45,11 @@ def predict(
     `predicted_label`, its `probability`, `probability_CLASS` for each class, the number of `missing`
     features, and `outside_range`, the features with a value beyond any in `table`.
     """
-    data, kind = load(table, label=label, sensor=sensor, method=method, **options)
+    opened = open_table(table, **options)
+    data, kind = load(opened, label=label, sensor=sensor, method=method, **options)
     settings = AuditSettings(method, seed, classifier, kind)
     refuse_contents(data, lambda texts: "New rows are scored from numbers and categories, and not from text.")
-    rows = load_new_rows(new, data, **options)
+    rows = load_new_rows(new, data, opened.dictionary.displays, **options)
     lines = []
     for position, column in enumerate(data.labels):
         progress(position / len(data.labels), f"{column.name}: training on all rows")

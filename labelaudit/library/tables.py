@@ -34,6 +34,7 @@ from pipelines.roles.order import order_remarks
 from pipelines.roles.proposal import propose_roles
 from pipelines.roles.record import SINGLE_ROLES, TRACE, Proposal, RoleOptions
 from pipelines.tables import alignment, remarks
+from pipelines.tables.dictionary.record import Display, other_names
 from pipelines.tables.options import ReadOptions
 from pipelines.tables.reader import Source, read_table
 from pipelines.tables.spellings import matching_names
@@ -183,14 +184,16 @@ def _open_export(source: TableSource, options: Keywords) -> Table:
     return open_table(source, is_second=True, **options)
 
 
-def load_new_rows(source: TableSource, data: LabelledData, **options: Any) -> LabelledData:
-    """Rows to predict, with the features and categories of `data` and no labels."""
+def load_new_rows(
+    source: TableSource, data: LabelledData, displays: Mapping[str, Display], **options: Any
+) -> LabelledData:
+    """Rows to predict, without labels, in the terms of `data` and of its table's `displays`."""
     options.update({"sheet": None, "skip_lines": None, "keep_lines": None})  # places in the other file
     if options.get("header"):
         options["header"] = None
     with about("The new rows"):
         table = open_table(source, is_second=True, **options)
-        rows, notes = alignment.new_rows(table, data)
+        rows, notes = alignment.new_rows(table, data, other_names(displays))
     tell((f"The new rows: {remark}" for remark in notes), options)
     return rows
 

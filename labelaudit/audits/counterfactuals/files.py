@@ -81,14 +81,6 @@ class Store:
     def display_names(self) -> dict[str, str]:
         return self.run.dataset.display_names
 
-    @cached_property
-    def other_names(self) -> dict[str, list[str]]:
-        """The headings that somebody who has seen only the pages may give to a column."""
-        return {
-            column: [shown.name or column] + [f"{shown.name or column} ({shown.unit})"] * bool(shown.unit)
-            for column, shown in self.run.dataset.display.items()
-        }
-
     @property
     def subject(self) -> str:
         return f"{self.run.label_names[self.position]} in {str(self.run).lower()}"

@@ -47,17 +47,18 @@ class GoalForm(OptionsForm):
         del self.fields["count"]
         self.fields["desired"].choices = [(name, name) for name in store.cohort.label.classes]  # type: ignore[attr-defined]
         for place, name in enumerate(space.names):
+            title = store.display_names.get(name, name)
             self.fields[f"freedom-{place}"] = forms.ChoiceField(
                 choices=list(FREEDOMS.items())[: 2 if space.categorical[place] else None],
                 required=False,
                 initial="fixed" if name in goal.fixed else goal.directions.get(name),
-                widget=forms.Select({"aria-label": f"{name}: how it may change"}),
+                widget=forms.Select({"aria-label": f"{title}: how it may change"}),
             )
             if not space.categorical[place]:
                 limits = goal.ranges.get(name, [None] * 2)
                 usual = range_texts(store.cohort.plausible, place)
                 for end, text, initial in zip(("lowest", "highest"), usual, limits, strict=True):
-                    hints = {"aria-label": f"{name}: {end}", "placeholder": text}
+                    hints = {"aria-label": f"{title}: {end}", "placeholder": text}
                     self.fields[f"{end}-{place}"] = number_field(
                         end, initial=initial, widget=forms.NumberInput(hints)
                     )

@@ -40,6 +40,7 @@ from pipelines.roles.record import Roles
 from pipelines.sections import Section
 from pipelines.tables.alignment import new_rows
 from pipelines.tables.csv_writer import frame_to_csv
+from pipelines.tables.dictionary.record import other_names
 from pipelines.tables.reader import read_table
 from pipelines.tables.spellings import matching_names
 from pipelines.tables.table import Table
@@ -92,8 +93,10 @@ def analyse(progress: Progress, *, analysis_id: int) -> Outcome:
     result = analyse_globally(data, label, search, predictors, folds, stretch(progress, 0, 0.9))
     progress(0.9, "drawing the charts")
     lines = counterfactual_lines(search, result.found, data.id_parts)
-    *general, settings = method_paragraphs(search, store.subject, {})
-    stored = section_files(analysis.request.section, global_section(data, label, search, result))
+    *general, settings = method_paragraphs(search, store.subject, store.display_names)
+    stored = section_files(
+        analysis.request.section, global_section(data, label, search, result, store.display_names)
+    )
     stored |= section_files(
         analysis.request.method,
         Section(METHOD_TITLE, [*general, GLOBAL_METHOD, settings]),
@@ -119,7 +122,7 @@ def explain_examples(progress: Progress, *, analysis_id: int) -> Outcome:
         found = find_held_out(store, stored_row, request.goal)
         examples.append(Example(row, int(stored_row["corrected"]), *found))
     section = examples_section(examples, request.goal, store.display_names, are_typical=not request.rows)
-    method = Section(METHOD_TITLE, [*method_paragraphs(search, store.subject, {})])
+    method = Section(METHOD_TITLE, [*method_paragraphs(search, store.subject, store.display_names)])
     stored = section_files(request.section, section) | section_files(request.method, method)
     return Outcome(stored, keep_result(analysis, ExampleRows(rows)))
 
@@ -138,9 +141,10 @@ def score_upload(progress: Progress, *, analysis_id: int) -> Outcome:
             "Split it, or use the command `labelaudit predict`."
         )
     columns, roles = search.space.columns, store.run.roles
-    new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()), store.other_names)
+    headings = other_names(store.run.dataset.display)
+    new, remarks = new_rows(table, LabelledData(columns.to_frame(store.cohort.points), ()), headings)
     points = columns.to_matrix(new.features)
-    subject = _column(table, analysis.request.subject, _subject_names(table, roles, store.other_names))
+    subject = _column(table, analysis.request.subject, _subject_names(table, roles, headings))
     repeats = bool(subject) and table.text(subject).duplicated().any()
     time = _column(table, analysis.request.time, _date_columns(table) if repeats else [])
     ids = [_column(table, "", [name]) for name in roles.id if len(roles.id) > 1]

@@ -1,5 +1,7 @@
 """The global analysis as paragraphs, listings and charts."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -38,21 +40,34 @@ GLOBAL_METHOD = (
 GROUP_COLOURS = {"affected": COLOURS[1], "counterfactuals": COLOURS[0], "healthy": COLOURS[2]}
 
 
-def global_section(data: LabelledData, label: LabelColumn, search: Search, result: GlobalResult) -> Section:
+def global_section(
+    data: LabelledData, label: LabelColumn, search: Search, result: GlobalResult, names: Mapping[str, str]
+) -> Section:
+    """`names` are for what is read. The tests' downloads keep the columns' own."""
     groups, tests = result.groups, result.tests
     blocks: list[str | Listing | Chart] = [
         _who(data, label, search, groups),
-        f"{limits(search.goal, {})} {CAUTION}",
+        f"{limits(search.goal, names)} {CAUTION}",
     ]
-    if note := placeholder_note(search.plausible, {}):
+    if note := placeholder_note(search.plausible, names):
         blocks.append(f"{note} The tests and plots leave these values out.")
     if tests.empty:
-        blocks += [_usage(groups), "No numeric feature may change, so there is nothing to test or plot."]
+        blocks += [
+            _usage(groups, names),
+            "No numeric feature may change, so there is nothing to test or plot.",
+        ]
     else:
         moved = _between(tests, *MOVED)
-        blocks += [_finding(moved), *_dependence(result, search.goal.probability), _usage(groups)]
-        blocks += [_listing(tests, *pair) for pair in QUESTIONS]
-        blocks += [_plot(groups, name, place) for place, name in enumerate(moved["feature"][:MOST_PLOTS], 1)]
+        blocks += [
+            _finding(moved, names),
+            *_dependence(result, search.goal.probability, names),
+            _usage(groups, names),
+        ]
+        blocks += [_listing(tests, names, *pair) for pair in QUESTIONS]
+        blocks += [
+            _plot(groups, name, names.get(name, name), place)
+            for place, name in enumerate(moved["feature"][:MOST_PLOTS], 1)
+        ]
     return Section(f"Counterfactuals for {label.name}", blocks)
 
 
@@ -79,22 +94,22 @@ def _who(data: LabelledData, label: LabelColumn, search: Search, groups: Groups)
     return text
 
 
-def _asked_for(moved: pd.DataFrame) -> list[tuple[str, float]]:
+def _asked_for(moved: pd.DataFrame, names: Mapping[str, str]) -> list[tuple[str, float]]:
     clear = moved[moved["p_holm"] < ALPHA][:MOST_PLOTS]
     return [
-        (f"{'lower' if effect > 0 else 'higher'} {name}", effect)
+        (f"{'lower' if effect > 0 else 'higher'} {names.get(name, name)}", effect)
         for name, effect in zip(clear["feature"], clear["effect_r"], strict=True)
     ]
 
 
-def _finding(moved: pd.DataFrame) -> str:
-    parts = [f"{change} ({_effect_word(effect)} effect)" for change, effect in _asked_for(moved)]
+def _finding(moved: pd.DataFrame, names: Mapping[str, str]) -> str:
+    parts = [f"{change} ({_effect_word(effect)} effect)" for change, effect in _asked_for(moved, names)]
     if not parts:
         return "No feature differs significantly between affected subjects and their median counterfactuals."
     return f"To change its prediction, the model asks for {in_a_list(parts)}."
 
 
-def _dependence(result: GlobalResult, chosen: float | None) -> list[str | Listing]:
+def _dependence(result: GlobalResult, chosen: float | None, names: Mapping[str, str]) -> list[str | Listing]:
     affected = len(result.found)
     trials = {
         ("Likeliest class" if trial.probability is None else f"{100 * trial.probability:g}%")
@@ -103,7 +118,7 @@ def _dependence(result: GlobalResult, chosen: float | None) -> list[str | Listin
     }
     findings = pd.DataFrame(
         {"Desired probability": name, "Subjects with counterfactuals": f"{trial.solved:,} of {affected:,}"}
-        | _findings(trial)
+        | _findings(trial, names)
         for name, trial in trials.items()
     )
     effects = pd.DataFrame(
@@ -113,7 +128,12 @@ def _dependence(result: GlobalResult, chosen: float | None) -> list[str | Listin
         },
         index=_between(result.tests, *LEFT)["feature"],
     )
-    shown = effects.map("{:z.2f}".format, na_action="ignore").rename_axis("Feature").reset_index()
+    shown = (
+        effects.map("{:z.2f}".format, na_action="ignore")
+        .rename(index=names)
+        .rename_axis("Feature")
+        .reset_index()
+    )
     data = pd.concat(trial.tests.assign(desired_probability=trial.probability) for trial in result.trials)
     return [
         "How far counterfactuals go is a setting, the desired probability. Whether they resemble healthy "
@@ -136,31 +156,30 @@ def _dependence(result: GlobalResult, chosen: float | None) -> list[str | Listin
     ]
 
 
-def _findings(trial: Trial) -> dict[str, str]:
+def _findings(trial: Trial, names: Mapping[str, str]) -> dict[str, str]:
     asked = differ = "too few to compare"
     if not trial.tests.empty:
-        asked = (
-            ", ".join(change for change, _ in _asked_for(_between(trial.tests, *MOVED))) or "nothing clear"
-        )
+        changes = _asked_for(_between(trial.tests, *MOVED), names)
+        asked = ", ".join(change for change, _ in changes) or "nothing clear"
         left = _between(trial.tests, *LEFT)
         differ = f"{(left['p_holm'] < ALPHA).sum()} of {len(left)}"
     return {"The model asks for": asked, "Features that still differ from healthy": differ}
 
 
-def _usage(groups: Groups) -> Listing:
+def _usage(groups: Groups, names: Mapping[str, str]) -> Listing:
     data = groups.usage.rename_axis("feature").reset_index(name="share_changed")
     shown = pd.DataFrame(
-        {"Feature": data["feature"], "Changed in": data["share_changed"].map("{:.0%}".format)}
+        {"Feature": data["feature"].replace(names), "Changed in": data["share_changed"].map("{:.0%}".format)}
     )
     caption = "The share of all counterfactuals that change each feature." + _cut_note(data)
     return Listing("features-changed", "Features changed", shown[:MOST_LINES], caption, data)
 
 
-def _listing(tests: pd.DataFrame, first: str, second: str) -> Listing:
+def _listing(tests: pd.DataFrame, names: Mapping[str, str], first: str, second: str) -> Listing:
     data = _between(tests, first, second)
     shown = pd.DataFrame(
         {
-            "Feature": data["feature"],
+            "Feature": data["feature"].replace(names),
             f"Median, {first}": data["median_first"].map("{:.5g}".format),
             f"Median, {second}": data["median_second"].map("{:.5g}".format),
             "U": data["u"].map("{:,.0f}".format),
@@ -178,7 +197,7 @@ def _listing(tests: pd.DataFrame, first: str, second: str) -> Listing:
     return Listing(f"{first}-against-{second}", title, shown[:MOST_LINES], caption, data)
 
 
-def _plot(groups: Groups, feature: str, place: int) -> Chart:
+def _plot(groups: Groups, feature: str, name: str, place: int) -> Chart:
     samples = {group: frame[feature].dropna() for group, frame in groups.values.items()}
     figure = new_figure(height=2.4)
     axes = figure.subplots()
@@ -192,7 +211,7 @@ def _plot(groups: Groups, feature: str, place: int) -> Chart:
         axes.plot([low, high], [position, position], color="black", linewidth=3)
         axes.plot(middle, position, "o", color="white", markeredgecolor="black")
     axes.set_yticks(range(len(samples)), [group.capitalize() for group in samples])
-    axes.set(xlabel=feature, ylim=(len(samples) - 0.5, -0.5))
+    axes.set(xlabel=name, ylim=(len(samples) - 0.5, -0.5))
     # Percentiles, not subjects: the report that embeds these numbers gets passed around.
     data = pd.DataFrame(
         {group: values.quantile(PERCENTILES / 100).to_numpy() for group, values in samples.items()}
@@ -201,7 +220,7 @@ def _plot(groups: Groups, feature: str, place: int) -> Chart:
     caption = (
         "The width shows how common a value is, the bar the middle half of the group, the dot its median."
     )
-    title = f"Distribution of {feature}"
+    title = f"Distribution of {name}"
     return Chart(f"distribution-{place}", title, to_svg(figure), data, caption)
 
 

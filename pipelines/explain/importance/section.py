@@ -1,7 +1,6 @@
 """A study, and a row's local explanation, as sections for the page, the report and the command line."""
 
 from collections.abc import Iterator, Mapping
-from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -15,10 +14,9 @@ from pipelines.explain.importance.study import Study
 from pipelines.sections import Chart, Listing, Section
 
 SHARE = "Share of global importance"
-NO_TITLES: Mapping[str, str] = MappingProxyType({})
 
 
-def study_section(study: Study, titles: Mapping[str, str] = NO_TITLES) -> Section:
+def study_section(study: Study, titles: Mapping[str, str]) -> Section:
     """`titles` name features in what is read. Downloads keep the columns' own names."""
     blocks: list[str | Listing | Chart] = [
         wording.can_it_be_trusted(study, name, titles) for name in study.classifiers
@@ -33,8 +31,8 @@ def study_section(study: Study, titles: Mapping[str, str] = NO_TITLES) -> Sectio
     blocks += [
         wording.set_up(study),
         "Importance is the mean absolute weight for the predicted class within each label's rows, summed "
-        "over the labels and scaled to add up to 100%. It shows what a model relies on, not causes. "
-        "The methods are LIME (Ribeiro et al., 2016) and SHAP (Lundberg and Lee, 2017).",
+        "over the labels and scaled to add up to 100%. It shows what a model relies on, not causes.",
+        wording.methods(study),
     ]
     return Section(f"LIME beside SHAP: {study.design.label}", blocks)
 
@@ -138,7 +136,7 @@ def _charts(study: Study, classifier: str, titles: Mapping[str, str]) -> Iterato
         )
 
 
-def row_section(local: pd.DataFrame, titles: Mapping[str, str] = NO_TITLES) -> Section:
+def row_section(local: pd.DataFrame, titles: Mapping[str, str]) -> Section:
     row, row_id, label = local[["row", "id", "label"]].iloc[0]
     blocks: list[str | Listing | Chart] = [
         "This row has no label." if pd.isna(label) else f"This row is labelled {label!r}.",

@@ -1,5 +1,6 @@
 """What is known of a table's columns besides their cells. Free of numeric imports, for pages."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,6 +17,18 @@ class Display:
 
     def __bool__(self) -> bool:
         return bool(self.name or self.unit or self.help)
+
+
+def display_names(displays: Mapping[str, Display]) -> dict[str, str]:
+    return {column: shown.name for column, shown in displays.items() if shown.name}
+
+
+def other_names(displays: Mapping[str, Display]) -> dict[str, list[str]]:
+    """The headings that somebody who has seen only the pages may give to a column."""
+    return {
+        column: [shown.name or column] + [f"{shown.name or column} ({shown.unit})"] * bool(shown.unit)
+        for column, shown in displays.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -59,3 +72,7 @@ class Field:
 class Dictionary:
     fields: dict[str, Field] = field(default_factory=dict)  # by column
     remarks: list[str] = field(default_factory=list)  # on how it fits the table
+
+    @property
+    def displays(self) -> dict[str, Display]:
+        return {column: about.display for column, about in self.fields.items()}

@@ -127,6 +127,6 @@ def test_lines_skipped_in_the_original_are_not_skipped_in_a_traced_export(tmp_pa
 def test_new_rows_take_the_known_categories():
     remarks = []
     new = pd.read_csv(io.StringIO("Side,age\nRIGHT,50\nboth,\n"))
-    features = load_new_rows(new, told(FRAME)[0], notify=remarks.append).features
+    features = load_new_rows(new, told(FRAME)[0], {}, notify=remarks.append).features
     assert (list(features), list(features["side"].cat.codes)) == (["age", "side"], [1, -1])
     assert "'both'" in remarks[0]

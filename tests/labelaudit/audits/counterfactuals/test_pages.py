@@ -64,10 +64,12 @@ def test_one_subject_the_settings_and_the_global_analysis(
             assert client.get(url("counterfactuals", **query)).status_code == 404
 
     with subtests.test("the global analysis joins the report and exports"):
+        finished_run.dataset.display = {"FC%": Display("Neck curve")}
+        finished_run.dataset.save()
         client.post(url("counterfactual_analysis"))
         run_jobs()
         page = client.get(url("counterfactual_analysis"))
-        assert "lower FC%" in page.text and not page.context["is_outdated"]
+        assert "lower Neck curve" in page.text and "FC%" not in page.text and not page.context["is_outdated"]
         assert "Counterfactuals against healthy" in client.get(url("report")).text
         lines = downloaded(client.get(page.context["download"]))
         own = downloaded(client.get(url("counterfactuals", row=row, download=1)))
