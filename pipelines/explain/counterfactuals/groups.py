@@ -63,7 +63,7 @@ def gather(
         )
     if len(solved) < SMALLEST_GROUP:
         raise InputError(
-            f"Only {len(solved)} of {len(found)} correctly predicted subjects have counterfactuals, too few "
+            f"Of {len(found):,} correctly predicted subjects, {len(solved)} have counterfactuals, too few "
             f"to compare. {REMEDY}"
         )
     measured = search.plausible.measured

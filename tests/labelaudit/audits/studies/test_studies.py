@@ -39,7 +39,9 @@ def test_a_study_of_corrected_labels_joins_the_report(
     downloads = {block["name"]: block["csv_url"] for block in section["blocks"] if "name" in block}
     moved = pd.read_csv(io.BytesIO(client.get(downloads["moved"]).getvalue()))
     assert set(moved["feature"]) == set(finished_run.roles.features) and moved["change"].abs().max() > 0
-    assert "What correcting the labels changed" in render_report(finished_run)
+    report = render_report(finished_run)
+    assert "What correcting the labels changed" in report
+    assert "regression of the lime package" in report and "exact TreeSHAP" in report
     assert start(finished_run.dataset, run=finished_run.pk).url == page
 
     assert "less than or equal to 150" in client.post(page, {"row": 151}).text
