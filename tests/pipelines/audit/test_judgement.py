@@ -37,7 +37,7 @@ def test_suspicion_reads_as_a_chance(rates):
     flags = flags_of({"score": score}, codes, probabilities)
     assert flags.suspicion.mean() == pytest.approx(wrong.mean(), abs=0.025)
     # It allows for misjudged borderline rows, which this simulation lacks, so it may run somewhat high.
-    assert -0.15 < flags.suspicion[flags.flagged].mean() - wrong[flags.flagged].mean() < 0.2
+    assert -0.1 < flags.suspicion[flags.flagged].mean() - wrong[flags.flagged].mean() < 0.2
     assert flags.flagged[wrong].mean() > 0.85
     assert (flags.suggested != codes)[flags.flagged].all()
 
@@ -61,7 +61,7 @@ def test_a_rare_outcome_that_is_hard_to_predict_is_not_flagged_wholesale():
     score = random.normal(size=5000)
     chance = 1 / (1 + np.exp(3.3 - score))
     codes = (random.random(5000) < chance).astype(int)
-    assert flags_of({"score": score}, codes, np.c_[1 - chance, chance]).flagged[codes == 1].mean() < 0.6
+    assert flags_of({"score": score}, codes, np.c_[1 - chance, chance]).flagged[codes == 1].mean() < 0.5
 
 
 def test_a_model_at_chance_flags_nothing_and_says_so():
