@@ -33,7 +33,7 @@ class Method(ABC):
 
     preparation: ClassVar[str]  # for the Methods of a report
     # Wrong labels among the flags, as a multiple of their summed suspicion: the least and most to expect.
-    forecast_factors: ClassVar[tuple[float, float]] = (0.4, 1.6)
+    forecast_factors: ClassVar[tuple[float, float]] = (0.4, 2.0)
     shares_kernel: ClassVar[bool] = False  # whether `fit` can reuse what `like` has learned
 
     def units(self, features: pd.DataFrame, groups: np.ndarray | None) -> np.ndarray | None:
