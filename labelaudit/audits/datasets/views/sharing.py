@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from labelaudit.accounts.access import SignedInRequest, admin_required
-from labelaudit.audits.access import get_dataset, get_owned_dataset, seated_experts
+from labelaudit.audits.access import get_dataset, get_owned_dataset, seated_experts, visible_datasets
 from labelaudit.audits.datasets import actions
 from labelaudit.audits.datasets.forms import ShareForm
 
@@ -31,7 +31,11 @@ def unshare(request: SignedInRequest, dataset_id: int, user_id: int) -> HttpResp
     dataset = get_owned_dataset(request, dataset_id)
     colleague = get_object_or_404(dataset.shared_with, pk=user_id)
     actions.unshare(dataset, request.user, colleague)
-    messages.success(request, f"{colleague} no longer sees this dataset.")
+    others = dataset.versions().exclude(pk=dataset.pk)
+    also = ", nor your other versions of it" if others.filter(owner=request.user).exists() else ""
+    messages.success(request, f"{colleague} no longer sees this dataset{also}.")
+    for version in visible_datasets(colleague).filter(pk__in=others):
+        messages.warning(request, f"{colleague} still sees version {version.version}, which is not yours.")
     if experts := ", ".join(map(str, seated_experts(dataset).filter(invited_by=colleague))):
         messages.warning(
             request,

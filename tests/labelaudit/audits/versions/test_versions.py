@@ -11,7 +11,8 @@ from django.urls import reverse
 
 import labelaudit
 from labelaudit.accounts.tokens import create_token
-from labelaudit.audits.datasets.actions import attach_images, create_dataset, read_again
+from labelaudit.audits.access import visible_datasets
+from labelaudit.audits.datasets.actions import attach_images, create_dataset, hand_over, read_again
 from labelaudit.audits.datasets.changes import changes_of
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.datasets.confirmation import confirm_columns
@@ -357,3 +358,13 @@ def test_an_extra_class_that_a_new_version_has_is_not_offered_again(owner, uploa
     second = follow(first, TABLE.assign(state=TABLE["state"].mask(TABLE.index < 5, "Other.")))
     confirm_columns(second, owner, ["state"], {"p_sick": ColumnChange(role="ignored", shown=False)}, None)
     assert inherited_settings(second)["extra_classes"] == {"state": ["unclear"]}
+
+
+def test_sharing_stops_for_all_versions_at_once(upload, follow, owner, colleague, client):
+    first = upload(OLD)
+    first.shared_with.add(colleague)
+    second, third = follow(first, TABLE), follow(first, TABLE)
+    hand_over(third, owner, colleague)
+    client.force_login(owner)
+    page = client.post(reverse("audits:unshare", args=[second.pk, colleague.pk]), follow=True)
+    assert list(visible_datasets(colleague)) == [third] and "still sees version 3" in page.text
