@@ -18,6 +18,7 @@ from pipelines.inputs.kind import PlainColumns
 from pipelines.inputs.kinds import Input
 from pipelines.roles.facts import Preview
 from pipelines.roles.record import Proposal, Roles
+from pipelines.roles.trace_names import trace_of
 from pipelines.tables.dictionary.record import Display, display_names
 from pipelines.tables.options import ReadOptions
 from pipelines.versions.record import CarriedCounts
@@ -102,7 +103,7 @@ class Dataset(models.Model):
     def has_trace(self) -> bool:
         """Whether it is a traced table of the labels that it audits."""
         labels, names = self.roles.labels if self.roles else (), self.preview.names if self.preview else ()
-        return any(f"{label} (source)" in names for label in labels)
+        return any("source" in trace_of(label, names) for label in labels)
 
     @property
     def has_history(self) -> bool:

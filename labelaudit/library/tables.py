@@ -32,7 +32,8 @@ from pipelines.roles.audited import prepare_audit
 from pipelines.roles.data import is_categorical, prepare
 from pipelines.roles.order import order_remarks
 from pipelines.roles.proposal import propose_roles
-from pipelines.roles.record import SINGLE_ROLES, TRACE, Proposal, RoleOptions
+from pipelines.roles.record import SINGLE_ROLES, Proposal, RoleOptions
+from pipelines.roles.trace_names import trace_names
 from pipelines.tables import alignment, remarks
 from pipelines.tables.dictionary.record import Display, other_names
 from pipelines.tables.options import ReadOptions
@@ -179,7 +180,7 @@ def _open_export(source: TableSource, options: Keywords) -> Table:
         plain = {**options, "header": None, "skip_lines": None, "keep_lines": None}
         with suppress(InputError):
             table = open_table(source, is_second=True, **plain)
-            if any(map(TRACE.fullmatch, table.names)):
+            if trace_names(table.names):
                 return table
     return open_table(source, is_second=True, **options)
 

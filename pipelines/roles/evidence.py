@@ -13,8 +13,9 @@ from pipelines.roles.identifiers import IDENTIFIER
 from pipelines.roles.ids import counts_within, has_many_repeats, id_flaws, is_id
 from pipelines.roles.occasions import find_occasions, occasion_rank
 from pipelines.roles.opinions import find_opinions
-from pipelines.roles.record import TRACE, Doubt
+from pipelines.roles.record import Doubt
 from pipelines.roles.subjects import FEWEST_SUBJECTS, Comparison, find_subjects, names_too_few
+from pipelines.roles.trace_names import trace_names
 from pipelines.tables.spellings import shorten, some
 from pipelines.tables.table import Table
 from pipelines.tables.values import read_categories, read_classes
@@ -78,7 +79,8 @@ class Evidence:
 
     def drop_traces(self) -> list[str]:
         """Before all else, since their votes would pass for a rater's and raise a question."""
-        traces = list(filter(TRACE.fullmatch, self.free))
+        found = trace_names(self.table.names)
+        traces = [name for name in self.free if name in found]
         for name in traces:
             self.take(name, "comes from an earlier audit")
         return traces

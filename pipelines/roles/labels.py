@@ -6,8 +6,8 @@ from pipelines.errors import InputError
 from pipelines.inputs.sensors.layout import SUBJECT_NAME
 from pipelines.roles import clues, words
 from pipelines.roles.opinions import find_opinions
-from pipelines.roles.record import TRACE
 from pipelines.roles.splits import is_split, numbers_folds
+from pipelines.roles.trace_names import trace_names
 from pipelines.tables.columns import FEW_CODES
 from pipelines.tables.limits import FEW_CLASSES, MAX_CLASSES
 from pipelines.tables.spellings import PLAIN_NUMBER, Categories, find_name, matching_names, shorten
@@ -97,7 +97,7 @@ def _one_of_each(table: Table, names: list[str]) -> tuple[str, ...]:
 def _has_another_role(table: Table, name: str, classes: Sequence[str]) -> bool:
     spelled = words.words_of(name)
     return bool(
-        TRACE.fullmatch(name)
+        name in trace_names(table.names)
         or table.about(name).left_out
         or table.about(name).is_identifier
         or clues.is_rater(name)

@@ -13,7 +13,8 @@ from pipelines.roles.clues import OF_PREDICTED, OPINION
 from pipelines.roles.leak_record import Example, Leak
 from pipelines.roles.leak_rules import BEYOND_CHANCE, Given, Rule, lookups, ranges, recoding
 from pipelines.roles.leak_words import naming_rows, word_rules, words_in
-from pipelines.roles.record import TRACE, Roles
+from pipelines.roles.record import Roles
+from pipelines.roles.trace_names import trace_names
 from pipelines.roles.units import units_of
 from pipelines.roles.words import words_of
 from pipelines.tables.columns import FEW_CODES
@@ -135,7 +136,7 @@ def _column_evidence(
     table: Table, name: str, rows: np.ndarray, label: str, given: Given, is_read: bool
 ) -> Evidence:
     """`is_read`: it is a text that the model learns from, so its words are expected to bear on the label."""
-    if TRACE.fullmatch(name):
+    if name in trace_names(table.names):
         yield "it comes from an earlier audit", np.ones(len(rows), bool)
     column, distinct = table.column(name), table.distinct(name)
     keys, used = pd.factorize(distinct.indices[rows])

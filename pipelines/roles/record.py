@@ -1,6 +1,5 @@
 """What each column is for: what the user says of it, and what is settled."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -10,11 +9,10 @@ from pipelines.inputs.images.kind import Images
 from pipelines.inputs.kind import InputKind
 from pipelines.inputs.texts.kind import Texts
 from pipelines.options import Options, option
+from pipelines.roles.trace_names import AS_WRITTEN
 
 SINGLE_ROLES = ("group", "rater", "split")
 NAMING_ROLES = ("id", *SINGLE_ROLES)  # those that can be declined
-# The columns that a traced export puts beside a label.
-TRACE = re.compile(r"(.+) \((given|source|sent as|votes|consensus|fingerprint|after round \d+)\)( \(\d+\))?")
 NEAR_COPIES = "Some rows are near-copies of each other, so each such set stays in one fold."
 Ordered = Sequence[str] | Mapping[str, bool | Sequence[str]] | Literal[False] | None
 
@@ -161,7 +159,9 @@ class Roles:
 
     def trace_columns_in(self, names: Iterable[str]) -> list[str]:
         """Those that a traced export has put beside these labels."""
-        return [name for name in names if (found := TRACE.fullmatch(name)) and found[1] in self.labels]
+        labels = {label.casefold() for label in self.labels}
+        found = filter(None, map(AS_WRITTEN.fullmatch, names))
+        return [each[0] for each in found if each[1].casefold() in labels]
 
     def for_method(self, method: str) -> "Roles":
         """The posture study's recipe holds out together only what a column names."""

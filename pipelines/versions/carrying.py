@@ -68,9 +68,15 @@ def _latest(
         differs = differing.get(place) if one.row >= 0 else Fate.GONE if one.row == GONE else Fate.UNMATCHED
         row = one.row if one.row >= 0 else one.id or f"{one.version}/{one.first_row}"
         key = row, "" if one.outcome == "pilot" else names[one.column]
-        if key not in latest or differs is None or latest[key][1] is not None:
+        holding = latest[key][0] if key in latest and latest[key][1] is None else None
+        if holding is None or (differs is None and not _retells(one, holding)):
             latest[key] = replace(one, column=names[one.column]), differs
     return list(latest.values())
+
+
+def _retells(one: Decided, earlier: Decided) -> bool:
+    """A trace of an audit that is at hand. The audit knows more, such as a consensus since the export."""
+    return bool(earlier.run) and not one.run and fold_truth(one.given) == fold_truth(earlier.given)
 
 
 class _Labels:
@@ -83,6 +89,8 @@ class _Labels:
 
     def take(self, one: Decided) -> Fate:
         label, chosen = self.label, self._code(one.label)
+        if one.run and one.is_new_class:  # then 1.10 was offered beside 1.1
+            chosen = class_code(self.table, label, one.label, by_value=False)
         now = label.codes[one.row]
         if now == NO_LABEL and label.aside is not None and label.aside[one.row] != NO_LABEL:
             return Fate.NOT_AUDITED
@@ -107,14 +115,22 @@ class _Labels:
         return self._codes[spelling]
 
 
-def class_code(table: Table, label: LabelColumn, spelling: str) -> int | None:
+def class_code(table: Table, label: LabelColumn, spelling: str, *, by_value: bool = True) -> int | None:
     """The class that a cell with this text would have."""
     about = table.about(label.name)
-    for key in (tidy,) if table.options.exact_spelling else (tidy, fold_truth):
+    for key in (tidy,) if table.options.exact_spelling else (tidy, fold_truth, *[_as_number] * by_value):
         for names in map(about.as_in_file, label.classes), label.classes:
             if key(spelling) in (keys := list(map(key, names))):
                 return keys.index(key(spelling))
     return None
+
+
+def _as_number(spelling: str) -> float | str:
+    """A spreadsheet makes 1 of 01, and 0,5 of 0.50."""
+    try:
+        return float(spelling.replace(",", "."))
+    except ValueError:
+        return spelling
 
 
 def _count(table: Table, fates: list[tuple[Decided, Fate]], settled: int, discussed: int) -> CarriedCounts:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from pipelines.errors import InputError
-from pipelines.roles.record import TRACE
+from pipelines.roles.trace_names import trace_names
 from pipelines.tables.table import Table
 from pipelines.versions.carrying import Carrying
 from pipelines.versions.cells import comparable
@@ -23,9 +23,10 @@ def compare(
     old: Table, old_id: Sequence[str], new: Table, new_id: Sequence[str], carrying: Carrying
 ) -> tuple[Differences, pd.DataFrame | None]:
     """With an id, also a line for each row that differs or has lost a decision."""
-    names = {name: same_column(name, new) for name in old.names if not TRACE.fullmatch(name)}
+    traces = trace_names(old.names) | trace_names(new.names)
+    names = {name: same_column(name, new) for name in old.names if name not in traces}
     shared = {name: there for name, there in names.items() if there}
-    added = [name for name in new.names if name not in set(shared.values()) and not TRACE.fullmatch(name)]
+    added = [name for name in new.names if name not in set(shared.values()) and name not in traces]
     dropped = [name for name in names if name not in shared]
     if (match := match_rows(old, old_id, new, new_id)) is None:
         return Differences(added, dropped, None), None

@@ -11,6 +11,7 @@ import numpy as np
 from pipelines.inputs.images.pixels import read_pixels
 from pipelines.inputs.images.summary import Picture
 from pipelines.roles.data import read_groups
+from pipelines.roles.trace_names import letters
 from pipelines.tables.table import Table
 from pipelines.versions.cells import digest, row_digests
 from pipelines.versions.matching import same_column
@@ -45,9 +46,17 @@ def image_digests(archive: ZipFile, pictures: Sequence[Sequence[Picture]]) -> Im
     )
 
 
+def seen_column(name: str, table: Table) -> str | None:
+    """Also where a program has replaced the name's punctuation. The digests show if it is another column."""
+    if found := same_column(name, table):
+        return found
+    alike = [there for there in table.names if letters(there) == letters(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
 def missing_columns(table: Table, seen: Seen) -> list[str]:
     names = [*seen.columns, *filter(None, [seen.subject])]
-    return [name for name in names if same_column(name, table) is None]
+    return [name for name in names if seen_column(name, table) is None]
 
 
 def what_differs(
@@ -64,9 +73,9 @@ def what_differs(
     for (columns, subject), places in alike.items():
         if missing_columns(table, claims[places[0]][1]):
             continue
-        names = [table.find(name) for name in columns]
+        names = [seen_column(name, table) or name for name in columns]
         rows = np.array([claims[place][0] for place in places])
-        visits = _visits(table, names, table.find(subject), rows) if subject else {}
+        visits = _visits(table, names, seen_column(subject, table) or subject, rows) if subject else {}
         for place, cells in zip(places, row_digests(table, names, rows), strict=True):
             row, seen = claims[place]
             if cells != seen.cells:

@@ -29,7 +29,7 @@ def trace_columns(run: Run, table: Table) -> dict[str, dict[str, np.ndarray]]:
             traces[reviewed.label.name][f"after round {one_round.round}"] = after
     finished = [*sealed(table, earlier, run.roles), *audit_decisions(run, table)]
     prints = {name: traces[name][FINGERPRINT] for name in traces}
-    for one, text in zip(finished, write_fingerprints(table, finished), strict=True):
+    for one, text in zip(finished, write_fingerprints(table, finished, run.roles.id), strict=True):
         prints[one.column][one.row] = text
     for trace in traces.values():
         trace["source"][trace["source"] == ""] = "given, not reviewed"

@@ -17,6 +17,7 @@ from labelaudit.audits.runs.verdicts import Choices, verdict_on
 from pipelines.audit.settings import CLASSIFIERS, Effort
 from pipelines.options import Options
 from pipelines.roles.leak_record import Leak
+from pipelines.roles.trace_names import trace_names
 
 EXPERT_NAME = {"list": "known-experts", "autocomplete": "off", "autocapitalize": "none"}
 
@@ -217,7 +218,7 @@ class ComparisonForm(forms.Form):
             roles.rater,
             roles.split,
             *roles.opinions,
-            *roles.trace_columns_in(preview.names),
+            *trace_names(preview.names),
         }
         usable = [
             column.name

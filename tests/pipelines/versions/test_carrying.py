@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from pipelines.errors import InputError
 from pipelines.inputs.kind import PlainColumns
 from pipelines.roles.proposal import propose_for_experts
 from pipelines.roles.record import RoleOptions
+from pipelines.roles.trace_names import trace_names
 from pipelines.tables.reader import read_table
 from pipelines.tables.values import read_label
 from pipelines.versions.carrying import carry
@@ -153,16 +155,16 @@ def test_a_row_is_settled_once_all_its_labels_are():
     assert list(found.settled) == [False, True, True] and list(found.labels[0].codes) == [1, 1, 1]
 
 
-def test_a_fingerprint_of_many_columns_is_short_and_notices_a_copied_trace():
+def test_a_fingerprint_of_many_columns_is_short_and_outlives_an_inserted_column():
     frame = pd.DataFrame(np.arange(900).reshape(3, 300)).add_prefix("c").assign(y=["b", "b", "a"])
     table = read_table(frame)
-    (text,) = write_fingerprints(table, [decision(table, 0, "a", "b", table.names[:300])])
+    (text,) = write_fingerprints(table, [decision(table, 0, "a", "b", table.names[:300])], ())
     trace = {"y (given)": "a", "y (source)": "changed by tiebreak", "y (fingerprint)": [text, text, "{"]}
+    frame.insert(120, "remark", "new")
     traced = table_of(frame.assign(**trace).to_csv(index=False))
-    assert len(text) < 100
+    assert len(text) < 120
     assert [fate for _, fate in carried(traced, *read_trace(traced, "y")).fates] == [
         Fate.IN_FILE,
-        Fate.CELLS,
         Fate.CELLS,
     ]
 
@@ -190,3 +192,74 @@ def test_a_trace_is_neither_asked_about_nor_used():
     assert (proposal.roles.features, proposal.roles.shown, proposal.doubts) == (("x",), ("x",), ())
     with pytest.raises(InputError, match="earlier audit"):
         replace(proposal.roles, shown=("y (votes)",)).check()
+
+
+def traced_frame(id_names=("id",)):
+    """The first two rows look alike and are both decided."""
+    frame = pd.DataFrame({"id": [f"{n:03}" for n in range(80)], "heart rate": np.arange(80) // 2 % 7 / 3})
+    table = read_table(frame := frame.assign(y=np.resize([*"bbaba"], 80)))
+    decided = [decision(table, row, "a", "b", ["heart rate"]) for row in (0, 1)]
+    trace = {"given": "a", "source": "changed by tiebreak", "sent as": "flag", "votes": "e: b"}
+    for key, cells in (trace | {"fingerprint": list(write_fingerprints(table, decided, id_names))}).items():
+        frame[f"y ({key})"] = pd.Series(cells, [0, 1])
+    return frame
+
+
+@pytest.mark.parametrize("id_names", [("id",), ()])
+def test_a_row_that_began_as_a_copy_of_a_decided_one_is_not_decided(id_names):
+    frame = traced_frame(id_names)
+    edited, alike = frame[:1].assign(id="90", **{"heart rate": 9}), frame[1:2].assign(id="91")
+    grown = pd.concat([edited, alike, frame] if id_names else [edited, frame, alike])
+    table = table_of(grown.assign(id=grown["id"].astype(int)).to_csv(index=False))
+    found = carried(table, *read_trace(table, "y"))
+    assert list(grown["id"][found.settled]) == ["000", "001"] and found.counts.not_carried == 0
+
+
+@pytest.mark.parametrize(
+    "rename",
+    [
+        pytest.param(str.upper, id="capitals"),
+        pytest.param(lambda name: re.sub(r"\W", ".", name), id="R"),
+        pytest.param(lambda name: re.sub(r"\W+", "_", name).strip("_"), id="underscores"),
+        pytest.param(lambda name: re.sub(r"\W", "", name), id="Stata"),
+        pytest.param({"y": "grade"}, id="the label"),
+    ],
+)
+def test_a_trace_with_renamed_columns_is_honoured_and_never_used(rename):
+    table = table_of(traced_frame().rename(columns=rename).to_csv(index=False))
+    _, feature, label, *_ = table.names
+    assert carried(table, *read_trace(table, label), labels=[label]).counts.settled_rows == 2
+    roles = propose_for_experts(table, RoleOptions([label]), PlainColumns()).roles
+    assert roles.features == roles.shown == (feature,)
+
+
+def test_a_trace_without_its_given_labels_is_honoured():
+    table = table_of(traced_frame().drop(columns="y (given)").to_csv(index=False))
+    assert carried(table, *read_trace(table, "y")).counts.settled_rows == 2
+
+
+def test_columns_that_only_sound_like_a_trace_are_none():
+    assert not trace_names(["Dose (prescribed)", "Dose (given)", "pain", "pain_source", "pain_consensus"])
+    assert not trace_names(["blood_given", "blood_source", "blood_consensus"])
+
+
+def test_an_older_trace_does_not_undo_what_its_audit_has_decided_since():
+    table = table_of("x,y\n1,a\n2,b\n")
+    agreed = decision(table, 0, "a", "b", version=1)
+    exported = replace(agreed, label="a", outcome="unresolved", version=2, run=0)
+    assert carried(table, agreed, exported).carried == [agreed]
+
+
+@pytest.mark.parametrize(("before", "after"), [("01 02", "1 2"), ("0.50 1.50", "0,5 1,5"), ("+1 -1", "1 -1")])
+def test_labels_that_a_spreadsheet_has_written_anew_keep_their_decisions(before, after):
+    (one, other), (first, second) = before.split(), after.split()
+    table = table_of(f"x;y\n1;{first}\n2;{first}\n3;{second}\n")
+    found = carried(table, decision(table, 0, one, one), decision(table, 1, one, other))
+    assert [fate for _, fate in found.fates] == [Fate.CONFIRMED, Fate.CORRECTED]
+
+
+def test_an_extra_class_is_not_taken_for_one_of_the_same_value():
+    table = table_of("x,y\n1,1.1\n2,1.1\n3,1.2\n")
+    extra = (decision(table, row, "1.1", "1.10", is_new_class=True) for row in (0, 1))
+    (label,) = carried(table, *extra).labels
+    assert [label.classes[code] for code in label.codes] == ["1.10", "1.10", "1.2"]
