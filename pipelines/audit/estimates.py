@@ -87,7 +87,8 @@ class FullReview:
         )
         self.chance, held_out = _change_chances(predictors, self.sample, changed, self.stands_for)
         self.labels = known + (self.chance * self.unheard)[:, None] * self.likely_change
-        self.label_errors = (known - given)[self.sample] - held_out[:, None] * self.likely_change[self.sample]
+        self.known, self.foreseen = known, held_out[:, None] * self.likely_change[self.sample]
+        self.label_errors = (known - given)[self.sample] - self.foreseen
         self.count_errors = changed - held_out
 
         # Gamma weights keep the skew of a count of rare changes, which a normal interval would lose.
@@ -160,13 +161,25 @@ class FullReview:
         undecided = np.tensordot(self.open_errors, scorer.relabelling(self.open, self.open_items.change), 1)
         return _each_with_each(drawn, undecided)
 
+    def _without_regression(self, scorer: Scorer, probabilities: np.ndarray) -> np.ndarray:
+        """What to add to each plausible correction, to have it rest on the controls alone.
+
+        The regression gives every unreviewed row a fraction of a change. The score of a class that is
+        seldom predicted hangs on a few such rows, and most often none of them changes at all.
+        """
+        held_out = for_classes(probabilities[self.labelled], self.labels.shape[1])
+        foreseen = np.tensordot(self.drawn_weights, scorer.relabelling(self.sample, self.foreseen), 1)
+        return Scorer(held_out, self.known, self.positive).totals - scorer.totals + foreseen
+
     def scores(self, probabilities: np.ndarray) -> Interval:
         """The METRICS of all held-out predictions together."""
         scorer, shift, drawn = self.shifts(probabilities)
         draws = scorer.scores(drawn)
         if self.positive is not None:
             farther = self._plausible(scorer, self.unseen_rows, self.class_reach * self.unseen)
-            draws = np.where(np.isin(METRICS, DIAGNOSTICS), scorer.scores(farther), draws)
+            both = (farther, farther + self._without_regression(scorer, probabilities))
+            is_diagnostic = np.isin(METRICS, DIAGNOSTICS)
+            draws = np.concatenate([np.where(is_diagnostic, scorer.scores(each), draws) for each in both])
         return Interval.around(scorer.scores(shift), draws)
 
     def scores_by_class(self, probabilities: np.ndarray) -> Interval | None:
@@ -174,10 +187,11 @@ class FullReview:
         if self.positive is not None or self.labels.shape[1] > MOST_EXACT_CLASSES:
             return None
         (scorer, shift, drawn), random = self.shifts(probabilities), np.random.default_rng([self.seed, 5])
-        limits = []
+        limits, plain = [], self._without_regression(scorer, probabilities)
         for code in range(self.labels.shape[1]):
             own = self._plausible(scorer, *self._unseen_of_class(code, scorer.predicted[:, code] > 0, random))
-            value, *draws = (scorer.diagnostics(each)[..., code].clip(0, 1) for each in (shift, drawn, own))
+            shifts = shift, drawn, own, own + plain
+            value, *draws = (scorer.diagnostics(each)[..., code].clip(0, 1) for each in shifts)
             limits.append(astuple(Interval.around(value, np.moveaxis(np.hstack(draws), 0, -1))))
         return Interval(*np.moveaxis(np.array(limits), 0, -1))
 

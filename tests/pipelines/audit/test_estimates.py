@@ -6,7 +6,7 @@ from sklearn.metrics import recall_score
 
 from pipelines.audit import estimates
 from pipelines.audit.estimates import FullReview
-from pipelines.audit.metrics import MCC, Scorer, one_hot
+from pipelines.audit.metrics import MCC, METRICS, Scorer, one_hot
 from tests.support.reviews import world
 
 
@@ -99,3 +99,17 @@ def test_each_class_has_intervals_that_cover_the_full_review(monkeypatch):
     assert np.mean([(each.low <= truth) & (truth <= each.high) for each in found]) >= 0.93
     assert np.mean([each.high - each.low for each in found]) < 0.2
     assert np.mean([each.value for each in found], axis=0) == pytest.approx(truth, abs=0.02)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_class_that_is_predicted_seldom_and_never_rightly_may_have_no_sensitivity(classes, monkeypatch):
+    monkeypatch.setattr(estimates, "DRAWS", 200)
+    made, last = world(classes=classes), classes - 1
+    few = np.flatnonzero((made.truth == 0) & (made.label.codes == 0) & ~made.flags.flagged)[:3]
+    held_out = made.flags.probabilities + np.eye(classes)[0]
+    held_out[few, last] = 3
+    for seed in range(5):
+        full = estimate(made, made.review(seed=seed))
+        by_class = full.scores_by_class(held_out)
+        low = by_class.low[0, last] if by_class else full.scores(held_out).low[METRICS.index("sensitivity")]
+        assert low == pytest.approx(0, abs=1e-9)
