@@ -1,5 +1,6 @@
 """Datasets, what is made from them, and the log. Tables and arrays are files in each one's `scope`."""
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from django.conf import settings as site
@@ -89,6 +90,11 @@ class Dataset(models.Model):
 
     def title_of(self, column: str) -> str:
         return self.display.get(column, Display()).name or column
+
+    def titles_of(self, columns: Sequence[str]) -> str:
+        """For running text. A dictionary's names can hold commas."""
+        titles = list(map(self.title_of, columns))
+        return ("; " if any("," in title for title in titles) else ", ").join(titles)
 
     @property
     def uploader(self) -> str:

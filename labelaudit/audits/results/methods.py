@@ -24,7 +24,7 @@ MOST_NAMED = 20
 
 
 def describe_model(run: Run) -> str:
-    features = _named(run.roles.plain_features, "feature")
+    features = _named(run, run.roles.plain_features, "feature")
     if encoder := run.input.describe():
         features += f", encoded by {encoder}"
     inputs = [features] * bool(run.roles.plain_features) + [kind.describe() for kind in run.roles.contents]
@@ -49,8 +49,9 @@ def methods_section(
     return Section("Methods", blocks)
 
 
-def _named(names: Sequence[str], noun: str) -> str:
-    return counted(len(names), noun) + (f" ({', '.join(names)})" if 0 < len(names) <= MOST_NAMED else "")
+def _named(run: Run, columns: Sequence[str], noun: str) -> str:
+    titles = f" ({run.dataset.titles_of(columns)})" if 0 < len(columns) <= MOST_NAMED else ""
+    return counted(len(columns), noun) + titles
 
 
 def _design(run: Run, summaries: Sequence[LabelSummary], recipe: Recipe) -> str:
@@ -87,7 +88,7 @@ def _trained_model(run: Run, summaries: Sequence[LabelSummary]) -> Iterator[str]
             design += f", keeping rows with the same {run.roles.group} in one fold"
     yield f"Held-out probabilities came from {describe_model(run)}, {design} (seed {run.seed})."
     if run.roles.opinions:
-        yield f"The model and the experts did not see {_named(run.roles.opinions, 'other opinion')}."
+        yield f"The model and the experts did not see {_named(run, run.roles.opinions, 'other opinion')}."
 
 
 def _confident_learning(run: Run) -> str:
@@ -101,12 +102,12 @@ def _confident_learning(run: Run) -> str:
 def _own_model(run: Run) -> Iterator[str]:
     columns = [f"{name} for “{each}”" for name, each in run.roles.probabilities.items()]
     yield (
-        f"Class probabilities came from the user's own model, in {_named(columns, 'column')} of the table. "
-        "labelaudit trained no model, and could not check that they were held out from training."
+        f"Class probabilities came from the user's own model, in {_named(run, columns, 'column')} of the "
+        "table. labelaudit trained no model, and could not check that they were held out from training."
     )
     yield from files.load_data(run, with_features=False).cautions
     if run.roles.opinions:
-        yield f"The experts did not see {_named(run.roles.opinions, 'other opinion')}."
+        yield f"The experts did not see {_named(run, run.roles.opinions, 'other opinion')}."
 
 
 def _survey(
@@ -182,9 +183,8 @@ def _shown(run: Run) -> str:
         having = run.screening.items_with_images
         images = [f"the row's images (for {counted(having, 'item')})"] if having else []
     columns = run.roles.listed(run.input)
-    return (
-        " and ".join([*signals, *([_named(columns, "column")] if columns else []), *images]) or "no columns"
-    )
+    named = [_named(run, columns, "column")] if columns else []
+    return " and ".join([*signals, *named, *images]) or "no columns"
 
 
 def _visits(run: Run) -> str:
@@ -268,7 +268,7 @@ def _provenance(run: Run, recipe: Recipe) -> Listing:
         **({"Data dictionary": run.dataset.dictionary_name} if run.dataset.dictionary_name else {}),
         **({"Version of the dataset": str(run.dataset.version)} if run.dataset.version > 1 else {}),
         "Seed": str(run.seed),
-        **({"Columns shown to the experts": ", ".join(shown)} if len(shown) > MOST_NAMED else {}),
+        **({"Columns shown to the experts": run.dataset.titles_of(shown)} if len(shown) > MOST_NAMED else {}),
         **{f"Question on {name}": question for name, question in run.questions.items()},
         "Software": recipe.software,
         **({"Software for the scores": software()} if software() != recipe.software else {}),

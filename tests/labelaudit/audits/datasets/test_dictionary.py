@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.template.loader import render_to_string
 
 from labelaudit.accounts.tokens import create_token
 from labelaudit.audits.counterfactuals.jobs import _date_columns, _subject_names
 from labelaudit.audits.datasets.actions import create_dataset
 from labelaudit.audits.datasets.columns import ColumnChange
 from labelaudit.audits.datasets.confirmation import confirm_columns
+from labelaudit.audits.models import Run
+from labelaudit.audits.results.methods import describe_model
 from labelaudit.audits.runs.blind_copy import look_ahead
 from labelaudit.audits.runs.forms import VerdictForm
 from labelaudit.audits.runs.launch import launch
@@ -108,3 +111,12 @@ def test_the_checkboxes_of_one_question_take_one_decision(owner, upload):
     form = VerdictForm(dataset, screening, screening.found, {field.name: "show"}, required=True)
     assert leak.title == "“Site”" and form.is_valid()
     assert form.choices == {"site___1": True, "site___2": True}
+
+
+def test_the_report_calls_features_by_their_names(owner, upload):
+    dataset = upload(registry(25)[0], DICTIONARY)
+    confirm_columns(dataset, owner, ["stage"], {"albumin": ColumnChange(name="Albumin, serum")}, None)
+    run = Run(dataset=dataset, roles=dataset.roles, input=dataset.input)
+    names = "Sex; Signs: Ascites; Signs: Spiders; Signs: Ödem; Bilirubin; Albumin, serum"
+    assert names in describe_model(run)
+    assert names in render_to_string("audits/results/_side_by_side.html", {"lines": [{"run": run}]})
