@@ -24,6 +24,7 @@ CHART_SCALE = 0.85  # brings a chart's type to the size of the tables'
 EXAMPLE_IMAGE_DPI, EXAMPLE_IMAGE_HEIGHT = 96, Inches(3)
 # Word breaks a line after a hyphen, which would leave a negative number looking positive.
 MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
+CSV = re.compile(r"\b[Tt]he CSV\b")
 MARKS = {"strong": "bold", "th": "bold", "em": "italic", "s": "strike"}
 
 
@@ -33,6 +34,8 @@ def store_word_report(progress: Progress, *, analysis_id: int) -> Outcome:
 
 def to_word(html: str, progress: Progress = silent) -> bytes:
     page = lxml.html.fromstring(NOT_IN_XML.sub(" ", html), parser=lxml.html.HTMLParser(huge_tree=True))
+    for caption in page.xpath("//*[self::p or self::figcaption][.//a[@download]]"):  # the link is dropped
+        caption.text = CSV.sub(r"\g<0> in the HTML report", caption.text or "")
     for only_on_screen in page.find_class("no-print"):
         only_on_screen.drop_tree()
     writer, parts = Writer(_text(page.find(".//title"))), page.find(".//main")

@@ -66,6 +66,16 @@ def test_headings_captions_tables_and_figures_are_words_own():
     assert document.settings.element.xpath("//w:doNotAutoCompressPictures")
 
 
+def test_a_caption_says_where_its_csv_is():
+    table = listing(["x"], [["the CSV"]]) | {"caption": "The CSV adds means. Two are shown; the CSV has all."}
+    document = converted(table, {"kind": "text", "text": "Judge by the CSV."})
+    assert [one.text for one in document.paragraphs[2:]] == [
+        "The CSV in the HTML report adds means. Two are shown; the CSV in the HTML report has all.",
+        "Judge by the CSV.",
+    ]
+    assert cells(document.tables[0]) == [["x"], ["the CSV"]]
+
+
 def test_a_negative_number_cannot_lose_its_sign_to_a_line_break():
     document = converted({"kind": "text", "text": "-0.1 (-0.3 to -0.02) in COVID-19, 5-fold"})
     assert document.paragraphs[1].text == "−0.1 (−0.3 to −0.02) in COVID-19, 5-fold"
