@@ -39,6 +39,7 @@ def test_from_export_to_report_without_typing_a_column_name(server, open_page):
     driving.launch_audit(admin, {"Most flagged rows": 3, "Controls": 2})
     pages = [open_page(server.url) for _ in range(3)]
     driving.accept_invitations(admin, pages)
+    expect(admin.get_by_text("pass on the invitations")).to_have_count(0)
     decided = {}
 
     def keys_for(text):
@@ -61,6 +62,7 @@ def test_from_export_to_report_without_typing_a_column_name(server, open_page):
     admin.get_by_role("link", name="Open the report").click()
     for words in ("Results for Histologic stage", "by Histologic stage", "Periportal", "dictionary.csv"):
         expect(admin.locator("body")).to_contain_text(words)
+    expect(admin.locator("body")).to_contain_text("features (Sex, Signs: Ascites, Signs: Spiders,")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

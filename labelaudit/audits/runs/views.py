@@ -75,16 +75,18 @@ def progress(request: SignedInRequest, run_id: int) -> HttpResponse:
     status = run_status(run)
     now = f"{run.state}-{status.phase}".rstrip("-")
     context = {"run": run, **vars(status), "fold_numbers": range(1, run.fold_count + 1), "now": now}
+    context["invited"] = invited = {line.person: None for line in status.panel if line.person.is_invited}
     if shown := request.GET.get("shown"):
         if shown != now:
             return HttpResponseClientRedirect(run.get_absolute_url())
+        # Redrawn at every poll, the buttons would lose the focus.
+        context["invited_changed"] = request.GET.get("invited") != str(len(invited))
         return render(request, "audits/runs/_status.html", context)
     context |= {
         "stages": STAGES if run.trainings else ("Flag", *STAGES[1:]),
         "phase": status.phase,
         "held": held_by(run),
         "stage": STAGE_OF_STATE.get(run.state),
-        "invited": {line.person: None for line in status.panel if line.person.is_invited},
         "replacement": ReplacementForm(run),
         "known_experts": known_experts(run.dataset, request.user),
         "mail_enabled": mail_enabled(),
