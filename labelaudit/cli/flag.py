@@ -12,7 +12,7 @@ The result has one line for each row and label column, in table order:
   row                    1 is the first data row; the id follows if you name one
   label_column           the column that this line is about
   given_label            what the table says
-  suggested_label        the likeliest true class; do not show it to whoever rechecks the row
+  suggested_label        for a flag, the likeliest other class; do not show it to whoever rechecks the row
   suspicion              0 to 1: the chance that the given label is wrong
   flagged                1: have it rechecked
   fold                   1 to 5; empty with --split or --probabilities
