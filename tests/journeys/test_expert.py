@@ -140,6 +140,7 @@ def test_two_hundred_items_begun_on_a_phone_and_finished_at_a_desk(live_server, 
     assert current_answers(survey) == [((1,), "")] * 40 + [((0,), "")] * 160
 
 
+@pytest.mark.long
 def test_an_idle_session_ends_without_losing_what_was_entered(live_server, open_page, experts, settings):
     settings.IDLE_SECONDS = 600
     survey = open_survey(experts, new_items(3), questions=[KYPHOSIS, LORDOSIS])
@@ -319,6 +320,7 @@ def test_a_double_tap_on_an_invitation_signs_in(live_server, open_page, experts)
     see_heading(page, "Inbox")
 
 
+@pytest.mark.long
 def test_a_long_list_is_searched_by_keyboard_and_by_thumb(live_server, open_page, experts):
     names = ["Ödem, left", "sore back", "back", *(f"code {n}" for n in range(497))]
     survey = open_survey(experts, new_items(4), questions=[api.Question("Which?", names), KYPHOSIS])

@@ -34,6 +34,7 @@ def zipped(tmp_path):
     return tmp_path / "scans.zip"
 
 
+@pytest.mark.long
 def test_images_alone_give_an_audit(client, owner, dataset, launch, answer, zipped, monkeypatch):
     with pytest.raises(InputError, match="Attach them"):
         launch(dataset)
@@ -56,6 +57,7 @@ def test_images_alone_give_an_audit(client, owner, dataset, launch, answer, zipp
     assert not StoredFile.objects.filter(name__startswith="vectors-").exists()
 
 
+@pytest.mark.long
 def test_a_model_without_the_extra_names_it(owner, dataset, launch, zipped, settings, monkeypatch):
     monkeypatch.setattr(source, "EXTRA", ["not_installed"])
     with pytest.raises(InputError, match=r"\.\[models\]"):
@@ -65,6 +67,7 @@ def test_a_model_without_the_extra_names_it(owner, dataset, launch, zipped, sett
     assert ".[models]" in launch(dataset).error
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -68,6 +68,7 @@ def check_exports(client, api, run, table, tmp_path, *arguments, **options):
     return result
 
 
+@pytest.mark.long
 def test_own_probabilities_on_the_pages(client, api, owner, answer, run_jobs, tmp_path):
     table = TABLE.assign(sureness=TABLE[COLUMNS].max(axis=1)).rename(columns={"p_fox": "third"})
     columns = upload(client, table, run_jobs)
@@ -99,6 +100,7 @@ def test_own_probabilities_on_the_pages(client, api, owner, answer, run_jobs, tm
     assert answer(second, TRUTH).summaries[0].labelled_rows == 120
 
 
+@pytest.mark.long
 def test_a_split_through_the_api(client, api, owner, answer, run_jobs, tmp_path):
     table = TABLE.drop(columns=COLUMNS)
     dataset = upload(client, table, run_jobs).removesuffix("/columns/")
@@ -116,6 +118,7 @@ def test_a_split_through_the_api(client, api, owner, answer, run_jobs, tmp_path)
     assert not re.search(r"(?i)\bfolds?\b|\bnan\b", report)
 
 
+@pytest.mark.long
 def test_many_classes_get_lists_in_place_of_matrices(client, api, answer, run_jobs):
     table, truth = scored_table([str(n) for n in range(70)], 420)
     dataset = upload(client, table.drop(columns="set"), run_jobs).removesuffix("/columns/")

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from labelaudit.audits.datasets.actions import delete_dataset
@@ -47,6 +48,7 @@ def rate(page, opinions):
     return seen
 
 
+@pytest.mark.long
 def test_upload_to_export(server, open_page, tmp_path):
     example = posture_table(subjects=200)
     table = german(example.table)[["Proband", "Geschlecht", *MEASURES, *LABELS]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from django.urls import reverse
 
 import labelaudit
@@ -25,6 +26,7 @@ def confirmed(owner, run_jobs, table, **changes):
     return dataset
 
 
+@pytest.mark.long
 def test_notes_go_to_the_experts_and_into_the_report(
     client, owner, experts, run_jobs, launch, answer, tmp_path
 ):
@@ -56,6 +58,7 @@ def test_notes_go_to_the_experts_and_into_the_report(
     assert "this model reads text" in tab and "Start the study" not in tab
 
 
+@pytest.mark.long
 def test_a_note_that_states_the_label_holds_the_survey_with_one_question(owner, run_jobs, launch):
     table = NOTES.table.assign(note=NOTES.table["note"] + " Impression: " + NOTES.table["injury"])
     run = launch(confirmed(owner, run_jobs, table, note=ColumnChange("text")))

@@ -56,6 +56,7 @@ def advance_every_run():
         lifecycle.advance(run_id)
 
 
+@pytest.mark.long
 def test_every_page_stays_the_same(site, look, run_jobs):
     paths = [each.path for each in site.addresses if each.name not in CHANGING]
     paths += [reverse(name, args=[site.reviewing.pk]) for name in ("audits:progress", "api:show_run")]
@@ -67,6 +68,7 @@ def test_every_page_stays_the_same(site, look, run_jobs):
     assert not Job.objects.exists()
 
 
+@pytest.mark.long
 def test_an_audit_is_finished_with_each_job_pruned_at_once(
     owner, experts, example, look, run_jobs, settings, mailoutbox, monkeypatch
 ):

@@ -173,6 +173,7 @@ def test_a_missing_mark_with_a_space_stays_one_mark(api, client, owner, run_jobs
     assert api("GET", f"datasets/{pk}")["columns"][0] == scan
 
 
+@pytest.mark.long
 def test_flags_approval_report_and_bundle(api, dataset, example, run_jobs, answer):
     launched = api("POST", f"datasets/{dataset.pk}/runs", PANEL | {"ask_first": True, "controls": 7}, 201)
     run = f"runs/{launched['id']}"

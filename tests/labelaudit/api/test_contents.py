@@ -68,6 +68,7 @@ def roles(table):
     return {name: {"role": "probability", "shown": True} for name in table.filter(regex="^p_")}
 
 
+@pytest.mark.long
 def test_only_the_named_text_reaches_the_model_and_the_experts(audit, first_item):
     table = NOTES.table.assign(remark=REMARKS, weight=np.random.default_rng(0).normal(70, 9, 120).round(1))
     run = audit(table, {"labels": ["injury"], "columns": {"note": {"role": "text", "shown": True}}})
@@ -76,6 +77,7 @@ def test_only_the_named_text_reaches_the_model_and_the_experts(audit, first_item
     assert any(note in page for note in table["note"]) and "marmalade" not in page
 
 
+@pytest.mark.long
 def test_a_text_that_experts_will_not_see_is_pointed_out(api, run_jobs):
     table = NOTES.table.assign(remark=REMARKS, weight=np.random.default_rng(0).normal(70, 9, 120).round(1))
     columns = f"datasets/{api.upload(table.to_csv(index=False).encode()).json()['id']}/columns"
@@ -85,6 +87,7 @@ def test_a_text_that_experts_will_not_see_is_pointed_out(api, run_jobs):
         assert any("will not see these texts" in each for each in reply["notices"]) == is_told
 
 
+@pytest.mark.long
 def test_a_text_is_shown_beside_probabilities_that_are_not(api, audit, first_item):
     table = with_probabilities(NOTES.table.assign(remark=REMARKS), NOTES.truth["injury"])
     columns = roles(table) | {"note": {"role": "text", "shown": True}}
@@ -95,6 +98,7 @@ def test_a_text_is_shown_beside_probabilities_that_are_not(api, audit, first_ite
     assert not any(hidden in page for hidden in ["0.7531", "marmalade", *roles(table)])
 
 
+@pytest.mark.long
 def test_beside_a_column_images_are_learned_from_if_asked(audit, tmp_path):
     table = SCANS.assign(depth=(pd.factorize(TRUTH["stripes"])[0] + np.sin(np.arange(90))).round(2))
     (tmp_path / "scans.zip").write_bytes(ZIPPED)
@@ -102,6 +106,7 @@ def test_beside_a_column_images_are_learned_from_if_asked(audit, tmp_path):
     assert has_flags_of(run, table, label="stripes", images=tmp_path / "scans.zip")
 
 
+@pytest.mark.long
 def test_images_are_shown_beside_probabilities_that_are_not(api, audit, first_item):
     table = with_probabilities(SCANS, TRUTH["stripes"])
     run = audit(table, {"labels": ["stripes"], "columns": roles(table)}, ZIPPED)
@@ -114,6 +119,7 @@ def test_images_are_shown_beside_probabilities_that_are_not(api, audit, first_it
     assert "<img" in page and "0.7531" not in page
 
 
+@pytest.mark.long
 def test_thai_notes_beside_a_test_split(audit, first_item):
     signs = {"bone": "กระดูกร้าว", "ligament": "ข้อเท้าพลิก", "muscle": "เป็นตะคริว"}
     words = np.random.default_rng(0).choice(["ผู้ป่วย", "เมื่อวาน", "ซ้อม", "แข่ง", "ซ้าย", "ขวา", "วิ่ง"], (120, 7))

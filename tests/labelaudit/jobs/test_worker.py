@@ -67,6 +67,7 @@ def test_a_real_worker_keeps_lanes_apart_outlives_deaths_and_stops_cleanly(
     assert again.process_id != running[0].process_id
 
 
+@pytest.mark.long
 def test_a_worker_that_spawns_shows_as_broken_until_it_runs_jobs_and_logs_no_cell(
     server_environment, tmp_path, misbehaving_kinds, client, owner
 ):

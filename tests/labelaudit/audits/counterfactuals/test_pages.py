@@ -154,6 +154,7 @@ def test_one_subject_the_settings_and_the_global_analysis(
         assert "Example subjects for hyperkyphosis, by the model of run 2" in report
 
 
+@pytest.mark.long
 def test_new_subjects(url, client, finished_run, example, run_jobs, subtests):
     def upload(text, **fields):
         table = SimpleUploadedFile("visits.csv", text.encode())

@@ -176,6 +176,7 @@ def test_a_download_that_is_not_ready_shows_its_progress(client, run, experts, r
     assert "Write it anew" not in client.get(results).text and "Your own file" in client.get(results).text
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("file", [("Studie.dta", as_stata(GIVEN))], ids=["Stata"])
 def test_a_large_table_comes_back_in_its_own_format_and_its_bundle_has_every_export(
     client, run, experts, run_jobs, monkeypatch

@@ -46,6 +46,7 @@ def exported(run, name, run_jobs):
     return pd.read_csv(io.BytesIO(load(made.scope, name)), keep_default_na=False)
 
 
+@pytest.mark.long
 def test_a_pilot_then_revised_instructions_and_a_further_class(
     admin, owner, dataset, experts, example, answer, run_jobs
 ):
@@ -134,6 +135,7 @@ def test_the_methods_say_that_votes_were_open_during_later_parts(admin, launch, 
     assert "even with later parts still to answer" in admin.get(at("report", run)).text
 
 
+@pytest.mark.long
 def test_a_late_consensus_reaches_every_result(
     admin, owner, launch, dataset, answer, example, experts, run_jobs, mailbox
 ):

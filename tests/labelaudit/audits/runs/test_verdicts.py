@@ -175,6 +175,7 @@ def test_a_run_approved_unscreened_is_held_until_the_column_is_unticked(api, lea
     assert "brace" not in shown_columns()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("show", [True, False])
 def test_late_images_are_held_and_so_is_each_new_upload(
     show, api, dataset, launch, owner, example, run_jobs, answer, client

@@ -84,6 +84,7 @@ def test_experts_see_plots_and_no_numbers(client, make_windows, launch, experts)
     assert 'aria-label="accel over 16 samples"' in page and "accel-x-0" not in page
 
 
+@pytest.mark.long
 def test_a_comparison_offers_whole_channels(client, make_windows, launch, answer, run_jobs):
     table = window_table()
     dataset = make_windows(table)
