@@ -52,6 +52,7 @@ def main() -> None:
                 return keys[nodule][seat]
 
             driving.rate(page, keys_for)
+        admin.get_by_role("link", name="Downloads").click()
         corrected = pd.read_csv(driving.download(admin, "Corrected table as CSV"), index_col="row_id")
         traced = pd.read_csv(driving.download(admin, "Traced table as CSV"))
 

@@ -37,6 +37,7 @@ def audit(site: Site, case: Case, flags: int) -> None:
     driving.accept_invitations(site.admin, pages)
     for page in pages[:2]:
         driving.rate(page, partial(key_of_truth, page, case))
+    site.admin.get_by_role("link", name="Downloads").click()
     export = site.admin.get_by_role("link", name="Corrected table as CSV").get_attribute("href") or ""
     wait_for(lambda: "content-disposition" in site.admin.request.get(export).headers, "the export")
     corrected = pd.read_csv(driving.download(site.admin, "Corrected table as CSV"))
