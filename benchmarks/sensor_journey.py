@@ -20,7 +20,7 @@ from tests.support.processes import wait_for
 
 def key_of_truth(page: Page, case: Case, text: str) -> list[str]:
     assert "accel-x-0" not in text, "the expert should see plots, not numbers"
-    path = page.locator("svg.lines path").first.get_attribute("d") or ""
+    path = page.locator("svg.lines path.line-1").first.get_attribute("d") or ""
     drawn = -np.array(re.findall(r" (-?[\d.]+)", path), float)
     windows = case.table.filter(regex="^accel-x-").to_numpy()
     centred = windows - windows.mean(axis=1, keepdims=True)
