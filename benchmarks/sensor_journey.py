@@ -29,8 +29,8 @@ def key_of_truth(page: Page, case: Case, text: str) -> list[str]:
 
 
 def audit(site: Site, case: Case, flags: int) -> None:
-    case.table.to_csv(site.folder / "windows.csv.gz", index=False)
-    driving.upload(site.admin, site.folder / "windows.csv.gz")
+    case.table.to_csv(site.folder / "windows.csv", index=False)
+    driving.upload(site.admin, site.folder / "windows.csv")
     driving.confirm_roles(site.admin)
     driving.launch_audit(site.admin, {"Most flagged rows": flags, "Controls": 10})
     pages = [site.new_page() for _ in driving.PANEL]
