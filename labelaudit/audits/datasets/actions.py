@@ -177,7 +177,7 @@ def share(dataset: Dataset, admin: User, colleague: User) -> None:
 @transaction.atomic
 def unshare(dataset: Dataset, admin: User, colleague: User) -> None:
     """In all of the owner's versions: they hold the same rows, and each took over the sharing unasked."""
-    for version in dataset.versions().filter(owner=dataset.owner, shared_with=colleague):
+    for version in dataset.versions().filter(owner=dataset.locked().owner, shared_with=colleague):
         version.shared_with.remove(colleague)
         record(version, admin, f"stopped sharing the dataset with {colleague}")
         log.record(admin, log.Action.SHARING, "stopped sharing", person=colleague, dataset=version)
