@@ -40,7 +40,7 @@ New here? `labelaudit demo` shows a whole audit in the browser. Without the serv
 def main(words: Sequence[str] | None = None) -> int:
     is_process, words = words is None, sys.argv[1:] if words is None else words
     if is_process and not set(words[:1]) & SERVERS:
-        # Looking for garbage among the imported libraries, while loading and on leaving, takes half a second.
+        # A short command need not search the imported libraries for garbage, while loading or on leaving.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
     formatter = argparse.RawDescriptionHelpFormatter

@@ -20,9 +20,9 @@ AMPLITUDE_RANGE = (0.05, 100.0)
 def learn_kernel(rows: np.ndarray, indicators: np.ndarray, blocks: list[np.ndarray]) -> Kernel:
     """`indicators` say what each row's class is. `blocks` holds the row numbers of each block."""
     used = np.concatenate(blocks)
-    one_hot = indicators[used]
-    variance = max(float(one_hot.var(axis=0).mean()), 1e-3)
-    targets = (one_hot - one_hot.mean(axis=0)) / np.float32(np.sqrt(variance))
+    observed = indicators[used]
+    variance = max(float(observed.var(axis=0).mean()), 1e-3)
+    targets = (observed - observed.mean(axis=0)) / np.float32(np.sqrt(variance))
     sample = rows[used].astype(np.float32)
     sample -= sample.mean(axis=0)
     ends = np.cumsum([len(block) for block in blocks])[:-1]

@@ -27,6 +27,11 @@ class Verdicts(NamedTuple):
     warning: str
 
 
+def likeliest_other(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """What a flag suggests, which is never the given label."""
+    return np.where(np.eye(probabilities.shape[1], dtype=bool)[codes], -1, probabilities).argmax(axis=1)
+
+
 @dataclass(frozen=True)
 class Method(ABC):
     settings: AuditSettings

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipelines.audit.checks import has_collapsed
 from pipelines.audit.confident import cleanlab_issues
-from pipelines.audit.methods.method import Method, Verdicts
+from pipelines.audit.methods.method import Method, Verdicts, likeliest_other
 from pipelines.audit.settings import OWN
 from pipelines.errors import InputError
 from pipelines.labelled import LabelColumn
@@ -56,8 +56,7 @@ class Paper(Method):
         flagged = np.zeros(len(codes), bool)
         for fold in np.unique(folds):
             flagged[folds == fold] = cleanlab_issues(codes[folds == fold], probabilities[folds == fold])
-        given = np.eye(probabilities.shape[1], dtype=bool)[codes]
-        suggested = np.where(given & flagged[:, None], -1, probabilities).argmax(axis=1)
+        suggested = np.where(flagged, likeliest_other(probabilities, codes), probabilities.argmax(axis=1))
         if self.settings.classifier != OWN and has_collapsed(probabilities):
             warning = (
                 f"The fixed kernel of the method 'paper' has collapsed on {label.name!r}: with this many "
@@ -69,7 +68,7 @@ class Paper(Method):
                 f"The model predicts {label.name!r} no better than chance, so these flags are arbitrary. "
                 "The method 'tuned' would flag nothing."
             )
-        return Verdicts(1 - probabilities[given], flagged, suggested, warning)
+        return Verdicts(1 - probabilities[np.arange(len(codes)), codes], flagged, suggested, warning)
 
     def describe_flags(self, labels: Sequence[LabelColumn], *, has_columns: bool = True) -> str:
         return (

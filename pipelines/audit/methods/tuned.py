@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipelines.audit.confident import cleanlab_issues
-from pipelines.audit.methods.method import Method, Verdicts
+from pipelines.audit.methods.method import Method, Verdicts, likeliest_other
 from pipelines.audit.methods.suspicion import ALWAYS_REVIEW, WORTH_REVIEW, assess_labels
 from pipelines.audit.methods.tuned_words import flag_sentences, process_sentences
 from pipelines.audit.settings import FOLDS
@@ -76,12 +76,12 @@ class Tuned(Method):
         disputed = cleanlab_issues(codes, suspicion.blended) & (suspicion.chance > WORTH_REVIEW)
         flagged = informed & learned[codes] & (disputed | (suspicion.slipped > ALWAYS_REVIEW))
         chance = np.where(learned[codes], suspicion.chance, suspicion.chance.mean())
-        alternative = np.where(np.eye(len(learned), dtype=bool)[codes], -1, suspicion.blended).argmax(axis=1)
+        suggested = np.where(flagged, likeliest_other(suspicion.blended, codes), codes)
         warning = (
             f"The model predicts {label.name!r} no better than chance, so nothing is flagged. That does not "
             "show that the labels are right: add rows, or features that bear on the label."
         )
-        return Verdicts(chance, flagged, np.where(flagged, alternative, codes), "" if informed else warning)
+        return Verdicts(chance, flagged, suggested, "" if informed else warning)
 
     def describe_flags(self, labels: Sequence[LabelColumn], *, has_columns: bool = True) -> str:
         return " ".join(flag_sentences(labels, self.blends and has_columns))
